@@ -10,6 +10,8 @@ from typing import Any
 import numpy as np
 from numba import njit
 
+from tsvm_lib.jit_cache import cached
+
 Array = np.ndarray
 
 MAX_WORKING_SET = 2048  # an index must fit in the low bits of a key; see `_key`
@@ -20,11 +22,7 @@ _BLOCKED = 1e30  # added to a gradient to take its coefficient out of a choice
 def compiled(function: Callable[..., Any]) -> Callable[..., Any]:
     # Sums keep their order: the polynomials for exp depend on how additions round.
     fastmath = {"contract", "nsz", "nnan"}
-    options: dict[str, Any] = {"nogil": True, "error_model": "numpy", "fastmath": fastmath}
-    try:
-        return njit(cache=True, **options)(function)
-    except RuntimeError:  # no writable cache folder, as in a read-only install
-        return njit(**options)(function)
+    return cached(njit(nogil=True, error_model="numpy", fastmath=fastmath)(function))
 
 
 # Kernel rows. libm's exp takes one number at a time; these polynomials vectorise.
