@@ -1,7 +1,6 @@
 """Threads over fixed pieces of work, so that no result depends on how many threads there are."""
 
 import os
-import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -10,46 +9,41 @@ from contextvars import ContextVar
 from functools import cache
 from typing import Any
 
-from threadpoolctl import ThreadpoolController
+from joblib import cpu_count
+
+from tsvm_lib import blas
 
 _n_threads = ContextVar("n_threads", default=1)
-_lock = threading.Lock()
-_blas_settings: list[list[int]] = []  # one entry for each open `threads` block
-
-
-@cache
-def _blas_libraries() -> list[Any]:
-    return ThreadpoolController().select(user_api="blas").lib_controllers
 
 
 @cache
 def _pool(process_id: int) -> ThreadPoolExecutor:
     """One pool a process: a forked child inherits the parent's pool without its threads."""
-    return ThreadPoolExecutor(os.cpu_count())
+    return ThreadPoolExecutor(cpu_count())
+
+
+def count_threads(n_jobs: int | None) -> int:
+    """None is as many as BLAS may use, -1 every core that we may use, and -2 all but one."""
+    if n_jobs is None:
+        n_jobs = blas.allowed_threads() or -1
+    if n_jobs == 0:
+        raise ValueError("n_jobs=0 has no meaning. Use 1 for one thread, or -1 for every core.")
+    if n_jobs == 1:
+        return 1  # counting the cores reads files
+    # joblib's `effective_n_jobs` counts processes, so inside its own workers it warns and says 1.
+    cores = cpu_count()
+    return min(n_jobs, cores) if n_jobs > 0 else max(1, cores + 1 + n_jobs)
 
 
 @contextmanager
 def threads(n_jobs: int | None) -> Iterator[None]:
-    """Take over BLAS's threads. None takes as many as it had, and -1 takes every core."""
-    libraries = _blas_libraries()
-    with _lock:
-        before = _blas_settings[0] if _blas_settings else [lib.num_threads for lib in libraries]
-        _blas_settings.append(before)
-        for library in libraries:
-            library.set_num_threads(1)
-    cores = os.cpu_count() or 1
-    if n_jobs is None:
-        n_jobs = min(before, default=cores)
-    token = _n_threads.set(min(n_jobs, cores) if n_jobs > 0 else max(1, cores + 1 + n_jobs))
+    """Let `each` use `n_jobs` threads, in place of BLAS's own."""
+    token = _n_threads.set(count_threads(n_jobs))
     try:
-        yield
+        with blas.single_threaded():
+            yield
     finally:
         _n_threads.reset(token)
-        with _lock:
-            _blas_settings.pop()
-            if not _blas_settings:
-                for library, count in zip(libraries, before, strict=True):
-                    library.set_num_threads(count)
 
 
 def spans(length: int, most: int) -> list[slice]:
@@ -74,7 +68,11 @@ def each(function: Callable[[Any], Any], pieces: Iterable[Any], serial: bool = F
                 return
             results[position] = function(piece)
 
-    helpers = [_pool(os.getpid()).submit(work) for _ in range(n_helpers)]
+    def help_out() -> None:
+        with blas.single_threaded():  # with MKL, each thread has a limit of its own
+            work()
+
+    helpers = [_pool(os.getpid()).submit(help_out) for _ in range(n_helpers)]
     token = _n_threads.set(1)  # every thread is busy, so nested calls stay serial
     try:
         work()

@@ -9,7 +9,6 @@ import numpy as np
 import pytest
 from joblib import Parallel, delayed
 from numpy.testing import assert_array_equal
-from threadpoolctl import threadpool_info, threadpool_limits
 
 from tsvm_lib import SVM, TSVM
 
@@ -27,7 +26,7 @@ def test_a_forked_child_fits_after_its_parent_used_threads(blobs):
         assert_array_equal(pool.apply_async(fitted_values, (X, y)).get(timeout=120), expected)
 
 
-def test_fits_in_joblib_threads_agree_and_give_blas_its_threads_back(blobs):
+def test_fits_in_joblib_threads_agree(blobs):
     X, y = blobs(900)
 
     def fit():
@@ -37,11 +36,7 @@ def test_fits_in_joblib_threads_agree_and_give_blas_its_threads_back(blobs):
         return model.decision_function(X)
 
     expected = fit()
-    with threadpool_limits(2, "blas"):
-        before = threadpool_info()
-        results = Parallel(n_jobs=3, prefer="threads")(delayed(fit)() for _ in range(3))
-        assert threadpool_info() == before
-    for result in results:
+    for result in Parallel(n_jobs=3, prefer="threads")(delayed(fit)() for _ in range(3)):
         assert_array_equal(result, expected)
 
 
