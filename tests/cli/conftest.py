@@ -6,6 +6,7 @@ import time
 from types import SimpleNamespace
 
 import nbformat
+import psutil
 import pytest
 
 from tsvm_lib import resources
@@ -36,6 +37,13 @@ with open(pathlib.Path(output_dir, "results.csv"), "w", newline="", encoding="ut
     ])
 assert not (control / f"fail{{seed}}").exists(), "told to fail"
 """
+
+
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
 
 
 @pytest.fixture
@@ -90,6 +98,7 @@ def lab(tmp_path, monkeypatch, capsys):
         spawn=spawn,
         started=started,
         wait_until=wait_until,
+        has_ended=has_ended,
     )
     for process in processes:
         process.kill()

@@ -75,7 +75,7 @@ def test_resumes_after_sigkill_and_keeps_a_second_sweep_out(lab):
     orphan = psutil.Process(lab.started()[1][1])
     process.kill()
     process.wait()
-    lab.wait_until(lambda: has_ended(orphan))
+    lab.wait_until(lambda: lab.has_ended(orphan))
     write_files(Path("out/.partial"), {"04_binary/results.csv": b"half a ta"})
 
     (lab.control / "hold2").unlink()
@@ -83,13 +83,6 @@ def test_resumes_after_sigkill_and_keeps_a_second_sweep_out(lab):
     assert seeds_started(lab) == [1, 2, 2]
     assert lab.tsvm(*SWEEP, "undisturbed").status == 0
     assert Path("out/results.csv").read_bytes() == Path("undisturbed/results.csv").read_bytes()
-
-
-def has_ended(process):
-    try:
-        return process.status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
 
 
 def test_a_dask_cluster_survives_a_killed_worker(lab, tmp_path):

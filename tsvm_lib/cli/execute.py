@@ -2,15 +2,17 @@
 
 import logging
 import os
+import signal
 import sys
 import tempfile
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from copy import deepcopy
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from subprocess import Popen
 from threading import Thread
 from typing import Any
 from weakref import WeakSet
@@ -122,8 +124,17 @@ def kernel_pool(size: int) -> Iterator[ThreadPoolExecutor]:
         while closing.is_alive():  # repeated, since a kernel may only now be starting
             for manager in list(OwnKernel.started):
                 if process := getattr(manager.provisioner, "process", None):
-                    process.kill()
+                    _kill(process)
             closing.join(0.2)
+
+
+def _kill(kernel: Popen) -> None:
+    """End a kernel, and with it the processes that it started."""
+    if sys.platform == "win32":
+        kernel.kill()
+    else:
+        with suppress(ProcessLookupError, PermissionError):  # it has ended; macOS says the latter
+            os.killpg(kernel.pid, signal.SIGKILL)
 
 
 def kernel_config(scratch: Path, threads: int | None) -> Config:

@@ -1,13 +1,20 @@
 """The `tsvm` command: its options, and one line for each error."""
 
 import argparse
+import io
+import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
+from types import FrameType
 
 import tsvm_lib
 from tsvm_lib.cli import label
+
+# Sent by `kill`, by a batch system, and by a terminal that closes. Windows has no SIGHUP.
+STOP_SIGNALS = [number for number in signal.Signals if number.name in ("SIGTERM", "SIGHUP")]
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -67,10 +74,14 @@ def build_parser() -> argparse.ArgumentParser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")  # users' names may be in any script
     args = build_parser().parse_args(argv)
     try:
-        # Each command is the module of its name, imported only now to keep --help quick.
-        return import_module(f"tsvm_lib.cli.{args.command}").run(args)
+        with _stop_signals_as_ctrl_c():
+            # Each command is the module of its name, imported only now to keep --help quick.
+            return import_module(f"tsvm_lib.cli.{args.command}").run(args)
     except (ValueError, OSError) as error:
         reason = str(error)
         if isinstance(error, OSError) and error.filename:
@@ -81,3 +92,25 @@ def main(argv: Sequence[str] | None = None) -> int:
         advice = ". The same command resumes it" if args.command == "sweep" else ""
         print(f"tsvm {args.command}: interrupted{advice}", file=sys.stderr)
         return 130
+
+
+@contextmanager
+def _stop_signals_as_ctrl_c() -> Iterator[None]:
+    """Left alone, they end the process at once, and its kernels and scratch files stay."""
+    stopping = False
+
+    def interrupt(number: int, frame: FrameType | None) -> None:
+        nonlocal stopping
+        if not stopping:  # they often come twice, and the second would cut the cleaning up short
+            stopping = True
+            raise KeyboardInterrupt
+
+    # Under `nohup`, SIGHUP is ignored and must stay so.
+    taken = [number for number in STOP_SIGNALS if signal.getsignal(number) == signal.SIG_DFL]
+    for number in taken:
+        signal.signal(number, interrupt)
+    try:
+        yield
+    finally:
+        for number in taken:
+            signal.signal(number, signal.SIG_DFL)
