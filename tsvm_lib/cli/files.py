@@ -50,6 +50,11 @@ def read_files(folder: Path) -> dict[str, bytes]:
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
 
 
+def text_bytes(text: str) -> bytes:
+    """UTF-8. A file name that the locale could not decode is not valid Unicode, and is escaped."""
+    return text.encode(errors="backslashreplace")
+
+
 def json_bytes(record: Mapping[str, Any]) -> bytes:
     """Strict JSON, in which an infinite parameter such as C becomes the text "Infinity"."""
     finite = json.loads(json.dumps(record, default=str), parse_constant=str)

@@ -20,7 +20,7 @@ from papermill.translators import PythonTranslator
 import tsvm_lib
 from tsvm_lib.cli.catalog import Notebook, plain
 from tsvm_lib.cli.execute import execute
-from tsvm_lib.cli.files import json_bytes, read_files
+from tsvm_lib.cli.files import json_bytes, read_files, text_bytes
 from tsvm_lib.cli.html import MATHJAX, to_html
 
 RECORD = "run.json"
@@ -58,7 +58,7 @@ def perform(
         done = execute(notebook.node, arguments, cwd=cwd, threads=threads, progress=progress)
         tables = read_files(Path(scratch))
     _show_arguments(done.notebook, notebook.arguments(values, tables_shown_as))
-    executed = nbformat.writes(done.notebook).encode()
+    executed = text_bytes(nbformat.writes(done.notebook))
     if done.error:
         return Outcome({f"{name}.failed.ipynb": executed}, done.error)
     record = {
@@ -75,7 +75,7 @@ def perform(
     }
     files = {f"{name}/{table}": content for table, content in tables.items()}
     files[f"{name}.ipynb"] = executed
-    files[f"{name}.html"] = to_html(done.notebook, name, mathjax).encode()
+    files[f"{name}.html"] = text_bytes(to_html(done.notebook, name, mathjax))
     files[f"{name}/{RECORD}"] = json_bytes(record)  # last, so that it marks a complete run
     return Outcome(files)
 

@@ -13,7 +13,7 @@ from tqdm import tqdm
 
 from tsvm_lib.cli.catalog import find_name
 from tsvm_lib.cli.execute import kernel_pool
-from tsvm_lib.cli.files import write_file
+from tsvm_lib.cli.files import text_bytes, write_file
 from tsvm_lib.cli.mark.submission import mark
 from tsvm_lib.coursework.checks import SHEETS
 from tsvm_lib.coursework.exercise import Sheet
@@ -90,8 +90,7 @@ def as_csv(rows: list[dict[str, Any]], sheet: Sheet) -> bytes:
     written = [f"written_{e.number}" for e in sheet.exercises if e.explain]
     columns = ["student", "file", "seed", "status", "total", "out_of", *marks, *written, "notes"]
     cells = [[{"out_of": len(marks), **row}.get(name, "") for name in columns] for row in rows]
-    # A file's name need not be valid Unicode.
-    texts = [[str(c).encode(errors="backslashreplace").decode() for c in row] for row in cells]
+    texts = [[text_bytes(str(c)).decode() for c in row] for row in cells]
     frame = without_formulas(pd.DataFrame(texts, columns=columns, dtype="str"))
     return frame.to_csv(index=False, lineterminator="\r\n").encode("utf-8-sig")
 

@@ -8,7 +8,7 @@ from contextlib import AbstractContextManager
 from joblib import cpu_count
 from tqdm import tqdm
 
-from tsvm_lib.cli.files import write_files
+from tsvm_lib.cli.files import text_bytes, write_files
 from tsvm_lib.cli.outcome import Outcome
 from tsvm_lib.cli.sweep import backends
 from tsvm_lib.cli.sweep.folder import RESULTS, SUMMARY, SweepFolder, open_folder
@@ -42,7 +42,7 @@ def run(args: Namespace) -> int:
         results = gather(finished, list(grid.axes))
         figures = draw_plots(results, grid)
         page = summary_page(jobs, errors, len(results), figures)
-        write_files(args.out, {RESULTS: to_csv(results), SUMMARY: page.encode()})
+        write_files(args.out, {RESULTS: to_csv(results), SUMMARY: text_bytes(page)})
         folder.describe(jobs, errors, complete=True)
     not_drawn = [reason for reason, png in figures if grid.plots and not png]
     for reason in not_drawn:

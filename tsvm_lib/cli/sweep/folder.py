@@ -9,7 +9,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from tsvm_lib.cli.files import json_bytes, write_file, write_files
+from tsvm_lib.cli.files import json_bytes, text_bytes, write_file, write_files
 from tsvm_lib.cli.html import copy_mathjax
 from tsvm_lib.cli.outcome import Outcome, recorded_tables
 from tsvm_lib.cli.sweep.jobs import Job
@@ -40,7 +40,7 @@ class SweepFolder:
         target = self.path / (FAILED if outcome.error else FINISHED) / job.key
         for leftover in (partial, target, self.path / FAILED / job.key):
             shutil.rmtree(leftover, ignore_errors=True)
-        error = {"error.txt": f"{outcome.error}\n".encode()} if outcome.error else {}
+        error = {"error.txt": text_bytes(f"{outcome.error}\n")} if outcome.error else {}
         write_files(partial, outcome.files | error)
         target.parent.mkdir(exist_ok=True)
         partial.rename(target)
