@@ -1,13 +1,112 @@
-"""Writes that leave the old content or the new, whenever the process is killed."""
+"""Writes that lose nothing: not the old content if we are killed, nor the new if they fail."""
 
 import json
 import os
 import shutil
-from collections.abc import Iterator, Mapping
+import sys
+import tempfile
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
+
+TRIAL_BYTES = 1_000_000
+MAX_STEM = 50  # characters kept in a spare name, which must fit the usual 255 bytes
+
+
+def check_writable(path: Path) -> None:
+    """Refuse, before any work, an output that could not be written after it."""
+    if path.is_dir():
+        raise ValueError(f"{path} is a folder: name a file")
+    if path.exists() and not os.access(path, os.W_OK):  # a rename would replace it regardless
+        raise ValueError(f"{path} is read-only: choose another name")
+    folder = next(parent for parent in path.absolute().parents if parent.exists())
+    try:
+        with tempfile.TemporaryFile(dir=folder) as trial:
+            trial.write(bytes(TRIAL_BYTES))
+    except OSError as error:
+        raise ValueError(f"Cannot write {path} in {folder}: {error.strerror}") from None
+
+
+def save_file(path: Path, content: bytes) -> Path:
+    """Write a result to `path`, or else under a new name, saying so. Return where it is."""
+    try:
+        write_file(path, content)
+    except OSError as error:
+        return _keep_elsewhere(
+            error, path.parent, lambda folder: write_beside(folder / path.name, content, "new")
+        )
+    return path
+
+
+def write_beside(path: Path, content: bytes, word: str) -> Path:
+    """Write a file whose name is like `path`'s, has `word` in it, and was not taken."""
+    handle, name = tempfile.mkstemp(path.suffix, f"{path.stem[:MAX_STEM]}-{word}-", path.parent)
+    spare = path.with_name(Path(name).name)
+    try:
+        with writing(spare), open(handle, "wb") as file:
+            file.write(content)
+    except BaseException:
+        spare.unlink()
+        raise
+    return spare
+
+
+def save_files(folder: Path, files: Mapping[str, bytes], name: str) -> Path:
+    """Write all of a result's files in `folder`, or else in a new one. Return where they are."""
+    try:
+        with _restored_on_error([folder / file for file in files]):
+            write_files(folder, files)
+    except OSError as error:
+        return keep_files(error, folder, files, name)
+    return folder
+
+
+def keep_files(error: OSError, folder: Path, files: Mapping[str, bytes], name: str) -> Path:
+    """After `error`, write the files in a new folder whose name starts with `name`, and say so."""
+
+    def write_spare(parent: Path) -> Path:
+        spare = parent / Path(tempfile.mkdtemp(prefix=f"{name[:MAX_STEM]}-new-", dir=parent)).name
+        try:
+            for file, content in files.items():
+                (spare / file).parent.mkdir(parents=True, exist_ok=True)
+                (spare / file).write_bytes(content)
+        except BaseException:
+            shutil.rmtree(spare)
+            raise
+        return spare
+
+    return _keep_elsewhere(error, folder, write_spare)
+
+
+def _keep_elsewhere(error: OSError, folder: Path, write_spare: Callable[[Path], Path]) -> Path:
+    """Try the same folder, then the temporary one, which is often on another disk."""
+    for parent in (folder, Path(tempfile.gettempdir())):
+        try:
+            spare = write_spare(parent)
+        except OSError:
+            continue
+        problem = f"Could not write {error.filename} ({error.strerror})"
+        print(f"{problem}. The new result is kept as {spare}", file=sys.stderr)
+        return spare
+    raise error
+
+
+@contextmanager
+def _restored_on_error(paths: list[Path]) -> Iterator[None]:
+    """One file may refuse its rename after others had theirs, and two results must not mix."""
+    before = {path: path.read_bytes() for path in paths if path.is_file()}
+    try:
+        yield
+    except OSError:
+        for path in paths:
+            with suppress(OSError):  # it would hide the first error
+                if path not in before:
+                    path.unlink()
+                elif path.read_bytes() != before[path]:
+                    write_file(path, before[path])
+        raise
 
 
 @contextmanager
@@ -16,7 +115,7 @@ def writing(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise OSError(error.errno, error.strerror, str(path)) from None
+        raise OSError(error.errno, error.strerror or str(error), str(path)) from None
 
 
 def write_file(path: Path, content: bytes) -> None:

@@ -1,8 +1,8 @@
 """Match submissions to students and seeds, mark each, and write the table."""
 
 import math
-import tempfile
 from argparse import Namespace
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 from unicodedata import normalize
@@ -13,14 +13,12 @@ from tqdm import tqdm
 
 from tsvm_lib.cli.catalog import find_name
 from tsvm_lib.cli.execute import kernel_pool
-from tsvm_lib.cli.files import text_bytes, write_file
+from tsvm_lib.cli.files import check_writable, save_file, text_bytes, write_beside
 from tsvm_lib.cli.mark.submission import mark
 from tsvm_lib.coursework.checks import SHEETS
 from tsvm_lib.coursework.exercise import Sheet
 from tsvm_lib.tables import read_table
 from tsvm_lib.tables.writing import without_formulas
-
-ROOM_FOR_MARKS = 1_000_000  # bytes
 
 
 def run(args: Namespace) -> int:
@@ -45,10 +43,10 @@ def run(args: Namespace) -> int:
     students = sorted({*files, *seeds})
     with kernel_pool(cpu_count()) as pool:
         rows = list(tqdm(pool.map(row, students), total=len(students), disable=None, leave=False))
-    write_file(args.out, as_csv(rows, sheet))
+    saved = save_marks(args.out, as_csv(rows, sheet))
     counts = pd.Series([row["status"] for row in rows]).value_counts()
-    print(f"Wrote {args.out}: " + ", ".join(f"{n} {status}" for status, n in counts.items()))
-    return 0
+    print(f"Wrote {saved}: " + ", ".join(f"{n} {status}" for status, n in counts.items()))
+    return 0 if saved == args.out else 2
 
 
 def find_submissions(folder: Path) -> dict[str, list[Path]]:
@@ -95,19 +93,25 @@ def as_csv(rows: list[dict[str, Any]], sheet: Sheet) -> bytes:
     return frame.to_csv(index=False, lineterminator="\r\n").encode("utf-8-sig")
 
 
+def save_marks(path: Path, content: bytes) -> Path:
+    """Return where they are. Earlier marks are kept too, as the teacher may have added to them."""
+    earlier = b""
+    with suppress(OSError):  # there are none, or they cannot be replaced either
+        earlier = path.read_bytes()
+    saved = save_file(path, content)
+    if saved == path and earlier != content and b"out_of" in earlier:
+        print(f"The earlier marks are kept as {write_beside(path, earlier, 'old')}")
+    return saved
+
+
 def _check_options(args: Namespace) -> None:
     """Refuse before the first submission what would otherwise fail after the last."""
     if not 0 < args.timeout < math.inf:
         raise ValueError("--timeout must be a positive number of seconds")
     if args.seed is not None and args.seed < 0:
         raise ValueError("--seed must be 0 or more")
-    if args.out.suffix.lower() != ".csv" or args.out.is_dir():
+    if args.out.suffix.lower() != ".csv":
         raise ValueError("--out must name a .csv file")
     if args.seeds and args.out.exists() and args.out.samefile(args.seeds):
         raise ValueError(f"{args.out} is the list of seeds: choose another name for the marks")
-    folder = next(parent for parent in args.out.absolute().parents if parent.exists())
-    try:
-        with tempfile.TemporaryFile(dir=folder) as trial:
-            trial.write(bytes(ROOM_FOR_MARKS))
-    except OSError as error:
-        raise ValueError(f"Cannot write {args.out} in {folder}: {error.strerror}") from None
+    check_writable(args.out)
