@@ -6,6 +6,7 @@ import signal
 import subprocess
 from pathlib import Path
 
+import nbformat
 import pandas as pd
 import psutil
 import pytest
@@ -87,7 +88,10 @@ def test_resumes_after_sigkill_and_keeps_a_second_sweep_out(lab):
 
 def test_a_dask_cluster_survives_a_killed_worker(lab, tmp_path):
     distributed = pytest.importorskip("distributed")
-    lab.notebook("04_binary")
+    notebook = nbformat.read(path := lab.notebook("04_binary"), 4)
+    notebook.cells.append(nbformat.v4.new_code_cell("import own_method"))
+    nbformat.write(notebook, path)
+    (module := path.with_name("own_method.py")).write_text("version = 1")
     table = lab.work / "my table.csv"
     table.write_text("only the client has this")
     write_grid(lab, "{dataset: [my table.csv], seed: [1, 2, 3]}")
@@ -100,7 +104,8 @@ def test_a_dask_cluster_survives_a_killed_worker(lab, tmp_path):
         address = client.scheduler.address
     sweep = lab.spawn(*SWEEP, "out", "--scheduler", address, stdout=subprocess.DEVNULL)
     lab.wait_until(Path("out/sweep.json").exists)
-    table.unlink()  # so the workers can only have it by message
+    table.unlink()  # so the workers can only have them by message
+    module.unlink()
     options += ["--nthreads", "1", "--no-nanny"]
     workers = [
         lab.spawn(*options, module="distributed.cli.dask_worker", cwd=tmp_path) for _ in "12"
@@ -118,6 +123,7 @@ def test_a_dask_cluster_survives_a_killed_worker(lab, tmp_path):
     ]
 
     table.write_text("only the client has this")
+    module.write_text("version = 1")
     assert "0 to run, 3 reused" in lab.tsvm(*SWEEP, "out").out
 
 
@@ -202,7 +208,8 @@ def test_jobs_never_exceed_the_cores(lab, monkeypatch):
     monkeypatch.setattr(command.backends, "local", lambda size: sizes.append(size) or local(size))
     assert lab.tsvm(*SWEEP, "out", "--jobs", "0").status == 2
     assert lab.tsvm(*SWEEP, "out", "--jobs", "64").status == 0
-    assert sizes == [1]
+    assert lab.tsvm(*SWEEP, "out", "--jobs", "-1").status == 0
+    assert sizes == [1, 1]
 
     shutil.rmtree(next(Path("out").glob("runs/*/04_binary")))
     assert "1 to run, 0 reused" in lab.tsvm(*SWEEP, "out").out

@@ -5,7 +5,7 @@ import os
 import signal
 import sys
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from copy import deepcopy
@@ -21,8 +21,10 @@ import papermill
 from jupyter_client.kernelspec import KernelSpec
 from jupyter_client.manager import AsyncKernelManager
 from nbformat import NotebookNode
-from traitlets import Dict
+from traitlets import Dict, List
 from traitlets.config import Config
+
+from tsvm_lib.cli.own_files import python_path
 
 PATIENCE = 300  # seconds for a kernel on a busy machine to start, or to deliver a cell's output
 LONGEST_SOCKET_FOLDER = 88  # macOS allows 103 bytes, with the socket's own name
@@ -51,11 +53,12 @@ class OwnKernel(AsyncKernelManager):
 
     started: WeakSet["OwnKernel"] = WeakSet()
     environment = Dict().tag(config=True)
+    launcher = List(["-m", "ipykernel_launcher"]).tag(config=True)
 
     @cached_property
     def kernel_spec(self) -> KernelSpec:
         OwnKernel.started.add(self)
-        argv = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
+        argv = [sys.executable, *self.launcher, "-f", "{connection_file}"]
         argv.append("--log-level=CRITICAL")  # or the interrupt at shutdown is logged as an error
         argv.append("--HistoryManager.enabled=False")  # the user's own history is left alone
         return KernelSpec(argv=argv, env=self.environment, language="python")
@@ -72,10 +75,12 @@ def execute(
     cwd: Path,
     threads: int | None = None,
     progress: str | None = None,
+    launcher: Sequence[str] = (),
 ) -> Execution:
     """Run a copy of `notebook` in `cwd`, with at most `threads` threads for its numerics.
 
-    `progress` labels a progress bar. Parameters are not checked here: see `Notebook.check`.
+    `progress` labels a progress bar, and `launcher` replaces `-m ipykernel_launcher`.
+    Parameters are not checked here: see `Notebook.check`.
     """
     # No file is named to papermill: it would change the whole process's folder to write it, and
     # write it twice a cell. It raises without returning its copy, so nbclient's hook keeps that.
@@ -95,7 +100,7 @@ def execute(
                 # papermill's own `cwd` would move the whole process, other threads included.
                 resources={"metadata": {"path": str(cwd)}},
                 kernel_manager_class=OwnKernel,
-                config=kernel_config(Path(scratch), threads),
+                config=kernel_config(Path(scratch), threads, launcher),
             )
         except papermill.PapermillExecutionError as error:
             failure = f"cell In [{error.exec_count}]: {one_line(error.ename, error.evalue)}"
@@ -137,13 +142,17 @@ def _kill(kernel: Popen) -> None:
             os.killpg(kernel.pid, signal.SIGKILL)
 
 
-def kernel_config(scratch: Path, threads: int | None) -> Config:
+def kernel_config(scratch: Path, threads: int | None, launcher: Sequence[str] = ()) -> Config:
     """Settings for an `OwnKernel` that keeps its connection files in `scratch`."""
     config = Config()
     # An inherited MPLBACKEND, such as Agg, would leave the notebook without its figures.
     environment = {"MPLBACKEND": "module://matplotlib_inline.backend_inline"}
     if threads:
         environment |= dict.fromkeys(THREAD_VARIABLES, str(threads))
+    if entries := python_path():
+        environment["PYTHONPATH"] = os.pathsep.join(entries)
+    if launcher:
+        config.OwnKernel.launcher = list(launcher)
     config.OwnKernel.environment = environment
     config.OwnKernel.connection_file = str(scratch / "kernel.json")
     # Kernels that start together can race for a TCP port, but a socket's path must be short.

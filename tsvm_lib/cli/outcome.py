@@ -7,7 +7,7 @@ import tempfile
 import time
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from importlib import metadata
 from pathlib import Path
@@ -22,6 +22,7 @@ from tsvm_lib.cli.catalog import Notebook, plain
 from tsvm_lib.cli.execute import execute
 from tsvm_lib.cli.files import json_bytes, read_files, text_bytes
 from tsvm_lib.cli.html import MATHJAX, to_html
+from tsvm_lib.cli.own_files import OwnFiles, watch
 
 RECORD = "run.json"
 _RECORDED = "numpy scipy pandas scikit-learn numba cvxpy clarabel matplotlib seaborn papermill"
@@ -33,6 +34,7 @@ class Outcome:
 
     files: dict[str, bytes]
     error: str | None = None
+    own_files: dict[str, str] = field(default_factory=dict)  # a digest of each that it read
 
 
 def perform(
@@ -40,8 +42,10 @@ def perform(
     values: Mapping[str, Any],
     *,
     cwd: Path,
+    modules: Path,
     tables_shown_as: Path,
     mathjax: str = MATHJAX,
+    ignored: Iterable[Path] = (),
     threads: int | None = None,
     progress: str | None = None,
 ) -> Outcome:
@@ -49,14 +53,26 @@ def perform(
 
     Tables go to a scratch folder, so that a failure replaces nothing. The saved notebook
     gives `tables_shown_as` for its `output_dir` instead: the place where they end up.
+    The notebook can import from the folder `modules`. The record lists the user's files that it
+    read, except in the folders `ignored`.
     """
     name, started, clock = notebook.name, datetime.now(UTC), time.monotonic()
-    paths = {key: value for key, value in values.items() if isinstance(value, Path)}
-    inputs = {key: digest((cwd / path).read_bytes()) for key, path in paths.items()}
+    parameters = notebook.defaults | dict(values)
+    paths = {key: cwd / value for key, value in values.items() if isinstance(value, Path)}
+    inputs = {key: digest(path.read_bytes()) for key, path in paths.items()}
     with tempfile.TemporaryDirectory(prefix="tsvm-") as scratch:
-        arguments = notebook.arguments(values, Path(scratch))
-        done = execute(notebook.node, arguments, cwd=cwd, threads=threads, progress=progress)
-        tables = read_files(Path(scratch))
+        output = Path(scratch, "tables")
+        output.mkdir()
+        done = execute(
+            notebook.node,
+            notebook.arguments(values, output),
+            cwd=cwd,
+            threads=threads,
+            progress=progress,
+            launcher=watch(Path(scratch), modules, parameters.values(), ignored),
+        )
+        tables = read_files(output)
+        own_files = OwnFiles(modules).read_by_kernel(Path(scratch))
     _show_arguments(done.notebook, notebook.arguments(values, tables_shown_as))
     executed = text_bytes(nbformat.writes(done.notebook))
     if done.error:
@@ -64,8 +80,9 @@ def perform(
     record = {
         "notebook": name,
         "notebook_sha256": notebook_digest(notebook),
-        "parameters": notebook.defaults | plain(values),
+        "parameters": plain(parameters),
         "input_sha256": inputs,
+        "own_files_sha256": own_files,
         "tables": list(tables),
         "versions": {"tsvm_lib": tsvm_lib.__version__, "python": platform.python_version()}
         | versions([*_RECORDED.split(), *notebook.requires]),
@@ -77,7 +94,7 @@ def perform(
     files[f"{name}.ipynb"] = executed
     files[f"{name}.html"] = text_bytes(to_html(done.notebook, name, mathjax))
     files[f"{name}/{RECORD}"] = json_bytes(record)  # last, so that it marks a complete run
-    return Outcome(files)
+    return Outcome(files, own_files=own_files)
 
 
 def recorded_tables(stem: Path) -> list[Path] | None:
@@ -87,6 +104,14 @@ def recorded_tables(stem: Path) -> list[Path] | None:
     except (FileNotFoundError, ValueError, KeyError, TypeError):
         return None
     return [stem / name for name in names if ".." not in name.parts and not name.is_absolute()]
+
+
+def recorded_own_files(stem: Path) -> dict[str, str] | None:
+    """The digests that the record in `stem` lists, or None if it is missing or damaged."""
+    try:
+        return dict(json.loads((stem / RECORD).read_bytes()).get("own_files_sha256", {}))
+    except (FileNotFoundError, ValueError, AttributeError, TypeError):
+        return None
 
 
 def digest(content: bytes) -> str:

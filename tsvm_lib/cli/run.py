@@ -11,7 +11,7 @@ from filelock import FileLock
 
 from tsvm_lib.cli.catalog import OUTPUT_DIR, Notebook, find_notebook, shipped_notebooks
 from tsvm_lib.cli.execute import kernel_pool
-from tsvm_lib.cli.files import write_files
+from tsvm_lib.cli.files import save_files
 from tsvm_lib.cli.html import copy_mathjax
 from tsvm_lib.cli.outcome import RECORD, Outcome, perform, recorded_tables
 from tsvm_lib.cli.parameters import suggestion
@@ -34,6 +34,7 @@ def run(args: Namespace) -> int:
     with FileLock(args.out / ".lock"):
         copy_mathjax(args.out)
     finished = failed = 0
+    all_in_place = True
     for number, step in enumerate(steps, 1):
         label = f"[{number}/{len(steps)}] {step.notebook.name}"
         if step.skip:
@@ -41,8 +42,9 @@ def run(args: Namespace) -> int:
             continue
         outcome = _perform(step, args.out, label)
         with FileLock(args.out / ".lock"):
-            _store(outcome, step.notebook.name, args.out)
-        stem = args.out / step.notebook.name
+            folder = _store(outcome, step.notebook.name, args.out)
+        all_in_place = all_in_place and folder == args.out
+        stem = folder / step.notebook.name
         if outcome.error:
             failed += 1
             print(f"{label}: failed at {outcome.error}", file=sys.stderr)
@@ -51,6 +53,8 @@ def run(args: Namespace) -> int:
             finished += 1
             print(f"{label}: done, {stem}.html", flush=True)
     print(f"{finished} done, {failed} failed, {len(steps) - finished - failed} skipped")
+    if not all_in_place:
+        return 2
     return 1 if failed else 0
 
 
@@ -111,16 +115,22 @@ def _perform(step: Step, out: Path, label: str) -> Outcome:
             step.notebook,
             step.values,
             cwd=Path.cwd(),
+            modules=step.notebook.path.parent,
             tables_shown_as=(out / step.notebook.name).absolute(),
             progress=label if bar else None,
         ).result()
 
 
-def _store(outcome: Outcome, name: str, out: Path) -> None:
-    """Write the files, then remove what an earlier run left and this one does not replace."""
+def _store(outcome: Outcome, name: str, out: Path) -> Path:
+    """Save the files, and remove what only an earlier run left. Return the files' folder."""
     earlier = {out / f"{name}.failed.ipynb"}
     if not outcome.error:
         earlier.update(recorded_tables(out / name) or [])
-    write_files(out, outcome.files)
-    for stale in earlier - {out / file for file in outcome.files}:
-        stale.unlink(missing_ok=True)
+    folder = save_files(out, outcome.files, name)
+    if folder == out:
+        for stale in earlier - {out / file for file in outcome.files}:
+            try:
+                stale.unlink(missing_ok=True)
+            except OSError as error:
+                print(f"Could not remove the outdated {stale} ({error.strerror})", file=sys.stderr)
+    return folder

@@ -31,7 +31,7 @@ def local(size: int) -> Iterator[Backend]:
 
 
 @contextmanager
-def cluster(address: str) -> Iterator[Backend]:
+def cluster(address: str, modules: dict[str, bytes]) -> Iterator[Backend]:
     """Dask gives a dead worker's jobs to another. All files travel as messages."""
     if find_spec("distributed") is None:
         raise ValueError(f"--scheduler {install_advice('distributed', 'dask')}")
@@ -44,7 +44,11 @@ def cluster(address: str) -> Iterator[Backend]:
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")  # it advises just that
             sent = {name: client.submit(bytes, content) for name, content in files.items()}
-        futures = {client.submit(do_job, job, _inputs(job, sent), pure=False): job for job in jobs}
+            sent_modules: Any = client.submit(dict, modules)
+        futures = {
+            client.submit(do_job, job, _inputs(job, sent), sent_modules, pure=False): job
+            for job in jobs
+        }
         for future in distributed.as_completed(list(futures), loop=client.loop):
             yield futures.pop(future), _outcome(future)
             future.release()

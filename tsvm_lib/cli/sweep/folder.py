@@ -2,16 +2,17 @@
 
 import json
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from tsvm_lib.cli.files import json_bytes, text_bytes, write_file, write_files
+from tsvm_lib.cli.files import json_bytes, keep_files, text_bytes, write_file, write_files, writing
 from tsvm_lib.cli.html import copy_mathjax
-from tsvm_lib.cli.outcome import Outcome, recorded_tables
+from tsvm_lib.cli.outcome import Outcome, recorded_own_files, recorded_tables
+from tsvm_lib.cli.own_files import OwnFiles
 from tsvm_lib.cli.sweep.jobs import Job
 
 FORMAT = 1
@@ -23,10 +24,11 @@ FINISHED, FAILED = "runs", "failed"
 class SweepFolder:
     path: Path
 
-    def finished(self, job: Job) -> bool:
-        """Whether its run is there, with every file that its record lists."""
+    def reusable(self, job: Job, own_files: OwnFiles) -> bool:
+        """Whether its run is there whole, and the user's files that it read are still the same."""
         stem = self.path / FINISHED / job.key / job.notebook.name
-        if (tables := recorded_tables(stem)) is None:
+        tables, read = recorded_tables(stem), recorded_own_files(stem)
+        if tables is None or read is None or not own_files.unchanged(read):
             return False
         files = [Path(f"{stem}.ipynb"), Path(f"{stem}.html"), *tables]
         return all(file.is_file() for file in files)
@@ -41,15 +43,23 @@ class SweepFolder:
         for leftover in (partial, target, self.path / FAILED / job.key):
             shutil.rmtree(leftover, ignore_errors=True)
         error = {"error.txt": text_bytes(f"{outcome.error}\n")} if outcome.error else {}
-        write_files(partial, outcome.files | error)
-        target.parent.mkdir(exist_ok=True)
-        partial.rename(target)
+        files = outcome.files | error
+        try:
+            with writing(target):
+                write_files(partial, files)
+                target.parent.mkdir(exist_ok=True)
+                partial.rename(target)
+        except OSError as problem:
+            keep_files(problem, self.path, files, job.key)
+            raise
 
-    def describe(self, jobs: Sequence[Job], errors: dict[str, str], complete: bool) -> None:
+    def describe(
+        self, jobs: Sequence[Job], done: Collection[str], errors: dict[str, str], complete: bool
+    ) -> None:
         """Write the manifest. `complete` says that the table and the summary belong to it."""
 
         def status(job: Job) -> str:
-            return "finished" if self.finished(job) else "failed" if complete else "pending"
+            return "finished" if job.key in done else "failed" if job.key in errors else "pending"
 
         runs = [
             {"run": j.key, "parameters": j.shown, "status": status(j), "error": errors.get(j.key)}
@@ -66,7 +76,7 @@ class SweepFolder:
 
 
 @contextmanager
-def open_folder(path: Path, jobs: Sequence[Job]) -> Iterator[SweepFolder]:
+def open_folder(path: Path) -> Iterator[SweepFolder]:
     """Hold the folder for one sweep. The system frees the lock however the process ends."""
     path.mkdir(parents=True, exist_ok=True)
     lock = FileLock(path / ".lock")
@@ -76,10 +86,8 @@ def open_folder(path: Path, jobs: Sequence[Job]) -> Iterator[SweepFolder]:
         raise OSError(f"another sweep is using {path}: wait for it, or change --out") from None
     try:
         _check_format(path)
-        folder = SweepFolder(path)
-        folder.describe(jobs, {}, complete=False)
         copy_mathjax(path)
-        yield folder
+        yield SweepFolder(path)
     finally:
         lock.release()
 

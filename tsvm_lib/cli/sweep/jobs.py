@@ -12,14 +12,13 @@ from tsvm_lib.cli.catalog import Notebook
 from tsvm_lib.cli.files import json_bytes, write_files
 from tsvm_lib.cli.html import MATHJAX
 from tsvm_lib.cli.outcome import Outcome, digest, notebook_digest, perform, versions
+from tsvm_lib.cli.own_files import LIBRARY
 from tsvm_lib.cli.sweep.grid import Grid
-
-LIBRARY = Path(tsvm_lib.__file__).parent
 
 
 @dataclass(frozen=True)
 class Job:
-    """`key` changes with anything that a result depends on."""
+    """`key` changes with anything that a result is known to depend on before it is run."""
 
     key: str
     notebook: Notebook
@@ -72,19 +71,31 @@ def installation(notebook: Notebook) -> dict[str, str]:
     } | versions(notebook.requires)
 
 
-def do_job(job: Job, inputs: Mapping[str, bytes]) -> Outcome:
-    """Run in an empty folder. One thread a run keeps results apart from the number of jobs."""
+def do_job(
+    job: Job, inputs: Mapping[str, bytes], modules: Mapping[str, bytes] | None = None
+) -> Outcome:
+    """Run in an empty folder. One thread a run keeps results apart from the number of jobs.
+
+    On another machine, `modules` stand in for the notebook's folder.
+    """
     here = installation(job.notebook)
     if different := [part for part, value in job.installation.items() if here.get(part) != value]:
         problem = f"tsvm_lib is not as it was where the sweep started ({', '.join(different)})"
         return Outcome({}, problem)
     with tempfile.TemporaryDirectory(prefix="tsvm-") as scratch:
-        write_files(Path(scratch), inputs)
+        work, copies = Path(scratch, "work"), Path(scratch, "modules")
+        work.mkdir()
+        write_files(work, inputs)
+        write_files(copies, modules or {})
         return perform(
             job.notebook,
             job.values,
-            cwd=Path(scratch),
+            cwd=work,
+            modules=job.notebook.path.parent if modules is None else copies,
             tables_shown_as=Path(job.notebook.name),
             mathjax=f"../../{MATHJAX}",
+            ignored=[
+                work
+            ],  # it holds only the inputs, which the key covers, and what the run makes
             threads=1,
         )
