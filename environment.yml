@@ -5,7 +5,6 @@ channels:
   - nodefaults
 dependencies:
   - python>=3.11,<3.14
-  - chardet>=7.4
   - clarabel>=0.11
   - cvxpy>=1.9
   - filelock>=3.16
@@ -33,6 +32,8 @@ dependencies:
   - traitlets>=5.14
   - pip
   - pip:
+      - chardet>=7.8
+      - clevercsv>=0.8.3
       - python-calamine>=0.12
       - xlsxturbo>=1.12
       - --editable .[published]

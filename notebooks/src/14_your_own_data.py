@@ -106,7 +106,8 @@ else:
         roles={name: "ignore" for name in ignore.split(",") if name},
         unlabelled=unlabelled or None,
     )
-rows, X = result.rows, result.features.X
+is_data = result.features.is_data  # a total or a remark gets no prediction
+rows, X = result.rows[is_data], result.features.X[is_data]
 pool = rows[~rows["labelled"]]
 
 # %% [markdown]

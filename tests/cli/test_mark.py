@@ -146,3 +146,11 @@ def test_bad_input_is_refused_before_marking(arguments, roster, message, capsys)
     assert main(["mark", *arguments.split(), "--seeds", "class.csv"]) == 2
     assert message in capsys.readouterr().err
     assert not Path("m.csv").exists()
+
+
+def test_a_class_list_may_have_units_a_second_header_and_remarks(tmp_path, capsys):
+    rows = ["Class B", "Student,Seed,points", ",(number),of 9", "s1,17,4", "Student,Seed,points"]
+    rows += ["s2,18,5", "Total,,9", "-----", "Exported from the register"]
+    (path := tmp_path / "class.csv").write_text("\n".join(rows))
+    assert read_seeds(path) == {"s1": 17, "s2": 18}
+    assert capsys.readouterr().err.count("is left out") == 4

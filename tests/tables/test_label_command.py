@@ -106,7 +106,7 @@ def test_a_refusal_is_one_line_and_changes_nothing(
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
 
 
-def test_a_full_disk_leaves_the_earlier_output(save, blobs, monkeypatch):
+def test_a_full_disk_leaves_the_earlier_output_and_keeps_the_new(save, blobs, monkeypatch):
     def no_space(descriptor):
         raise OSError(28, "No space left on device")
 
@@ -114,6 +114,8 @@ def test_a_full_disk_leaves_the_earlier_output(save, blobs, monkeypatch):
     monkeypatch.setattr(os, "fsync", no_space)
     assert label(table, out) != 0
     assert out.read_text() == "earlier result"
+    (kept,) = out.parent.glob("out-new-*.csv")
+    assert [row[4] for row in rows_of(kept)[1:]] == blobs[1]
 
 
 class Page(HTMLParser):
@@ -156,6 +158,7 @@ def test_a_full_temporary_folder_is_named_and_leaves_no_workbook(save, tmp_path)
     script = (
         "import resource, sys; from tsvm_lib.cli.main import main;"
         "main([*sys.argv[1:], '--out', 'warm.csv']);"  # so that compiled code is already saved
+        "sys.modules['tsvm_lib.cli.files'].TRIAL_BYTES = 1;"  # the output's own disk has room
         "resource.setrlimit(resource.RLIMIT_FSIZE, (5000, 5000));"
         "sys.exit(main([*sys.argv[1:], '--out', 'out.xlsx']))"
     )

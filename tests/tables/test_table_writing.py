@@ -7,6 +7,7 @@ import io
 import zipfile
 from xml.etree import ElementTree
 
+import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -15,13 +16,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from python_calamine import CalamineWorkbook
 
+from tsvm_lib.spreadsheets import without_formulas
 from tsvm_lib.tables import read_table
-from tsvm_lib.tables.writing import render_table, without_formulas
+from tsvm_lib.tables.writing import render_table
 
 
 def render(table, suffix):
-    n = len(table.cells)
-    return render_table(table, ["p"] * n, [0.5] * n, suffix)
+    results = pd.DataFrame({"predicted": "p", "confidence": 0.5}, table.cells.index)
+    return render_table(table, results, suffix)
 
 
 def as_csv(rows):
@@ -180,3 +182,35 @@ def test_a_date_beyond_the_calendar_goes_into_xlsx_as_text(tmp_path):
 def test_minus_infinity_among_numbers_is_text(save):
     content, _ = render(read_table(save("x,y\n-1.5,a\n,a\n-inf,b\n")), ".csv")
     assert [row[0] for row in parse(content)[1:]] == ["-1.5", "", "'-inf"]
+
+
+@pytest.mark.parametrize("suffix", [".xlsx", ".parquet"])
+def test_a_guessed_code_page_is_not_converted(save, suffix):
+    path = save("x,y\n1,первый\n", encoding="cp1251")
+    with pytest.raises(ValueError, match="pass --encoding"):
+        render(read_table(path), suffix)
+    (out := path.with_suffix(suffix)).write_bytes(
+        render(read_table(path, encoding="cp1251"), suffix)[0]
+    )
+    assert read_table(out).cells["y"].tolist() == ["первый"]
+
+
+@pytest.mark.parametrize(("word", "start"), [("crème", b"\xef\xbb\xbfx"), ("cream", b"x")])
+def test_accents_from_a_workbook_get_the_mark_that_excel_needs(tmp_path, word, start):
+    pd.DataFrame({"x": [1], "y": [word]}).to_excel(tmp_path / "t.xlsx", index=False)
+    assert render(read_table(tmp_path / "t.xlsx"), ".csv")[0].startswith(start)
+
+
+def test_times_finer_than_a_workbook_holds_become_text(tmp_path):
+    exact = dt.datetime(2024, 1, 31, 8, 5, 9, 250_000)
+    columns = {
+        "end": [dt.datetime.max],
+        "moment": pa.array([1_000_000_001], pa.timestamp("ns")),
+        "clock": pa.array([1_000_000_001], pa.time64("ns")),
+        "span": pa.array([1_000_000_001], pa.duration("ns")),
+        "exact": [exact],
+    }
+    pq.write_table(pa.table(columns), tmp_path / "t.parquet")
+    row = sheet_of(render(read_table(tmp_path / "t.parquet"), ".xlsx")[0])[1]
+    assert row[:2] == ["9999-12-31 23:59:59.999999", "1970-01-01 00:00:01.000000001"]
+    assert row[2:5] == ["00:00:01.000000001", "1000000001", exact]

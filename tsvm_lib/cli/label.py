@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 import argparse
-import io
-import os
 import pickle
 import sys
 import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tsvm_lib.cli.files import write_file
+from tsvm_lib.cli.files import check_writable, save_file, text_bytes
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -39,11 +37,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         add(f"--{role}", nargs="+", action="extend", default=[], metavar="COLUMN", help=text)
     add("--unlabelled", "--unlabeled", metavar="MARK", help="one more label that means no label")
 
-    add = parser.add_argument_group("reading, where detection is wrong").add_argument
+    add = parser.add_argument_group("reading, where the file leaves a doubt").add_argument
     add("--sheet", metavar="NAME", help="the workbook's sheet (default: the one with the target)")
+    add("--header-row", type=int, metavar="N", help="the row of column names, counted from 1")
     add("--encoding", metavar="NAME", help="such as cp1250 or shift_jis")
     add("--delimiter", metavar="CHARACTER", help="the separator between cells; `tab` for a tab")
     add("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark: . or ,")
+    add("--quotes", choices=["csv", "text"], help="whether quotes wrap cells, or are part of them")
+    add("--date-order", choices=["dmy", "mdy", "ymd"], help="how to read 03/04/05")
+    add("--letter-case", choices=["keep", "ignore"], help="whether AA and Aa are different values")
 
 
 def run(args: argparse.Namespace) -> int:
@@ -51,19 +53,21 @@ def run(args: argparse.Namespace) -> int:
     from tsvm_lib.tables.labelling import label_table
     from tsvm_lib.tables.writing import check_format, render_table
 
-    if isinstance(sys.stdout, io.TextIOWrapper):  # class names may be in any script
-        sys.stdout.reconfigure(errors="backslashreplace")
     _check_paths(args.table, args.out, args.report)
-    check_format(args.out.suffix)
     table = read_table(
         args.table,
         args.target,
         sheet=args.sheet,
+        header_row=args.header_row,
         encoding=args.encoding,
         delimiter="\t" if args.delimiter in ("tab", "\\t") else args.delimiter,
+        quotes=args.quotes,
         decimal=args.decimal,
+        date_order=args.date_order,
+        letter_case=args.letter_case,
     )
-    check_format(args.out.suffix, table)
+    suffix = args.out.suffix.lower()
+    check_format(table, suffix)
     result = label_table(
         table,
         args.target,
@@ -71,15 +75,14 @@ def run(args: argparse.Namespace) -> int:
         unlabelled=args.unlabelled,
         verbose=sys.stderr.isatty(),
     )
-    rows = result.rows
-    content, notes = render_table(table, rows["predicted"], rows["confidence"], args.out.suffix)
-    write_file(args.out, content)
+    content, notes = render_table(table, result.rows, suffix)
+    saved = [save_file(args.out, content)]
     _print_summary(result, notes, args.next)
-    print(f"\nWrote {args.out}")
+    print(f"\nWrote {saved[0]}")
     if args.report:
-        write_file(args.report, _report(result, args.next).encode())
-        print(f"Wrote {args.report}")
-    return 0
+        saved.append(save_file(args.report, text_bytes(_report(result, args.next))))
+        print(f"Wrote {saved[1]}")
+    return 0 if set(saved) <= {args.out, args.report} else 2
 
 
 def _roles(args: argparse.Namespace) -> dict[str, str]:
@@ -100,13 +103,7 @@ def _check_paths(table: Path, out: Path, report: Path | None) -> None:
             raise ValueError(
                 f"{path} is the input, which is never overwritten: choose another name"
             )
-        if path.is_dir():
-            raise ValueError(f"{path} is a folder: name a file")
-        if path.exists() and not os.access(path, os.W_OK):  # a rename would replace it regardless
-            raise ValueError(f"{path} is read-only: choose another name")
-        folder = next(parent for parent in path.absolute().parents if parent.exists())
-        if not (folder.is_dir() and os.access(folder, os.W_OK)):
-            raise ValueError(f"Cannot write {path}: {folder} is not a writable folder")
+        check_writable(path)
     if report and report.suffix.lower() not in (".html", ".htm"):
         raise ValueError("The report's name must end in .html")
 

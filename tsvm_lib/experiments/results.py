@@ -14,6 +14,7 @@ from tsvm_lib.experiments.draws import Draw
 from tsvm_lib.experiments.measures import pool_error
 from tsvm_lib.experiments.models import held_out_predictions
 from tsvm_lib.kernels import Array
+from tsvm_lib.spreadsheets import without_formulas
 
 
 def compare(
@@ -82,8 +83,6 @@ def save_tables(output_dir: str, **tables: pd.DataFrame) -> None:
     Names come from users' files, so text that a spreadsheet would evaluate gets an apostrophe.
     """
     if output_dir:
-        from tsvm_lib.tables.writing import without_formulas  # slow, and only files need it
-
         Path(output_dir).mkdir(parents=True, exist_ok=True)
         for name, table in tables.items():
             places = [str(place) for place in range(table.shape[1])]  # names need not be text

@@ -1,7 +1,5 @@
-"""What the text in a cell means: a name, a number or a date."""
+"""Reading the text in a cell as a number, or as a time."""
 
-import re
-import unicodedata
 from contextlib import suppress
 
 import numpy as np
@@ -19,22 +17,19 @@ NUMBER = {  # by decimal mark; the other mark may group the thousands
     ".": rf"[+-]?(?:(?:[0-9]+|[1-9][0-9]{{0,2}}(?:,[0-9]{{3}})+)(?:\.[0-9]*)?|\.[0-9]+){_EXPONENT}",
     ",": rf"[+-]?(?:(?:[0-9]+|[1-9][0-9]{{0,2}}(?:\.[0-9]{{3}})+)(?:,[0-9]+)?|,[0-9]+){_EXPONENT}",
 }
-_INVISIBLE = re.compile("[\0\u200b\ufeff]")
-_DATE = r"[0-9]{1,4}[-/. ](?:[0-9]{1,2}|[a-zA-Z]{3})[-/. ][0-9]{1,4}(?:[ tT][0-9].*)?"
-_DATE_FORMATS = ["%d.%m.%Y", "%d %b %Y", "%d-%b-%Y", "%d/%m/%Y", "%m/%d/%Y"]
-
-
-def fold(text: str) -> str:
-    """Drop the differences that people do not mean: case, spacing, padding, Unicode form."""
-    text = unicodedata.normalize("NFKC", _INVISIBLE.sub("", text))
-    return " ".join(text.casefold().split())
-
-
-def fold_column(cells: pd.Series) -> pd.Series:
-    """`fold` every cell, visiting each distinct text once."""
-    codes, texts = cells.factorize()
-    folded = pd.array([fold(text) for text in texts.tolist()], dtype="str")
-    return pd.Series(folded.take(codes), index=cells.index, name=cells.name)
+CURRENCY = "[$€£¥₹]"
+_DAY_MONTH_YEAR = r"^([0-9]{1,2})[-/. ]([0-9]{1,2})[-/. ]([0-9]{2,4})"  # in some order
+_AS_MONTH_FIRST = {"mdy": r"\1/\2/\3", "dmy": r"\2/\1/\3", "ymd": r"\2/\3/\1"}
+# pandas would also make dates of codes such as T45 and 1-50, so it sees only these forms.
+_DATE = (
+    rf"{_DAY_MONTH_YEAR}.*|[0-9]{{4}}(?:[-/. ][0-9]{{1,2}}.*|-?Q[1-4])|[0-9]{{1,2}}[-/][0-9]{{4}}"
+    r"|.{0,16}(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec).{0,14}[0-9]{2}.{0,24}"
+    r"|[0-9]{1,2}[0-9:.]* ?[ap]\.?m\.?"
+)
+_DURATION = (
+    r"-?(?:[0-9]+ days?,? )?[0-9]+:[0-9]{2}(?::[0-9]{2})?(?:\.[0-9]+)?|PT?[0-9][0-9.DTHMS]*[DHMS]"
+    r"|(?:[0-9.]+ ?(?:days?|h|hr|hours?|m|min|minutes?|s|sec|seconds?|ms) ?)+"
+)
 
 
 def decimal_mark(bare: pd.Series) -> str | None:
@@ -57,36 +52,14 @@ def parse_numbers(cells: pd.Series, decimal: str | None = ".") -> pd.Series:
     return as_floats(valid.str.replace("," if mark == "." else ".", "").str.replace(mark, "."))
 
 
-def parse_dates(cells: pd.Series) -> list[pd.Series]:
-    """Read the cells as days since 1970: one series for each reading that fits best.
-
-    Two readings mean that the column does not show whether day or month comes first.
-    """
-    text = cells.str.strip()
-    text = text.where(text.str.fullmatch(_DATE))
-    if text.isna().all():
-        return []
-    day = text.str.replace(r" [0-9]+:.*", "", regex=True)
-    dates = [pd.to_datetime(text, format="ISO8601", errors="coerce", utc=True)]
-    dates += [pd.to_datetime(day, format=f, errors="coerce", utc=True) for f in _DATE_FORMATS]
-    most = max(reading.count() for reading in dates)
-    epoch = pd.Timestamp("1970-01-01", tz="UTC")
-    best = [(d - epoch) / pd.Timedelta(days=1) for d in dates if d.count() == most]
-    return best[:1] if best[0].equals(best[-1]) else best
-
-
 def bare_numbers(cells: pd.Series) -> pd.Series:
     """Take off what people put round a number: currency, per cent, grouping spaces, brackets."""
-    text = pd.Series(pc.utf8_normalize(pa.array(cells), "NFKC"), dtype="str")
-    text = text.set_axis(cells.index).str.replace("[$€£¥%]", "", regex=True).str.strip()
+    text = pd.Series(pc.utf8_normalize(pa.array(cells), "NFKC"), dtype="str", name=cells.name)
+    text = text.set_axis(cells.index).str.replace(f"{CURRENCY}|%", "", regex=True).str.strip()
     text = text.str.replace("\N{MINUS SIGN}", "-")
     grouped = text.str.fullmatch(r"[(+-]?[0-9]{1,3}(?:[ '’][0-9]{3})+(?:[.,][0-9]+)?[)-]?")
-    if grouped.any():
-        text = text.mask(grouped, text.str.replace("[ '’]", "", regex=True))
-    for negative in (r"^\(([0-9.,]+)\)$", r"^([0-9.,]+)-$"):
-        if text.str.match(negative).any():
-            text = text.str.replace(negative, r"-\1", regex=True)
-    return text.rename(cells.name)
+    text[grouped] = text[grouped].str.replace("[ '’]", "", regex=True)
+    return text.str.replace(r"^(?:\(([0-9.,]+)\)|([0-9.,]+)-)$", r"-\1\2", regex=True)
 
 
 def _either_mark(bare: pd.Series) -> str:
@@ -108,3 +81,36 @@ def as_floats(cells: pd.Series) -> pd.Series:
     text = pa.array(cells)
     values = pc.if_else(pc.equal(text, ""), None, text).cast(pa.float64()).to_numpy(False)
     return pd.Series(np.where(np.isfinite(values), values, np.nan), index=cells.index)
+
+
+def parse_times(cells: pd.Series, order: str | None) -> pd.Series:
+    """Read dates, times of day or durations as a number of days, and other cells as NaN."""
+    text, day = cells.str.strip(), pd.Timedelta(days=1)
+    durations = text[text.str.fullmatch(_DURATION)]
+    dates = text[text.str.fullmatch(_DATE, case=False)]
+    if len(durations) > len(dates):
+        # Beside 1:02:10, 59:30 is minutes and seconds. On their own, the unit only scales them.
+        in_full = durations.str.replace(r"^(-?)([0-9]+:[0-9.]+)$", r"\g<1>0:\2", regex=True)
+        return (pd.to_timedelta(in_full, errors="coerce") / day).reindex(cells.index)
+    month_first = _AS_MONTH_FIRST[order or _date_order(dates)]
+    dates = dates.str.replace(_DAY_MONTH_YEAR, month_first, regex=True)
+    moments = pd.to_datetime(dates, format="mixed", errors="coerce", utc=True)
+    moments = moments[moments.dt.year > 1]  # year 1 stands for no year, as in Mar-22
+    return ((moments - pd.Timestamp("1970", tz="UTC")) / day).reindex(cells.index)
+
+
+def _date_order(dates: pd.Series) -> str:
+    """A field that goes past 12 is not the month. With dots, it never comes first."""
+    dates = dates[dates.str.match(_DAY_MONTH_YEAR)].drop_duplicates()
+    first, second, third = (f for _, f in dates.str.extract(_DAY_MONTH_YEAR).astype(int).items())
+    if (first == second).all() or (np.maximum(first, second) > 31).all() and third.max() > 31:
+        return "mdy"  # any order will do, or these are codes that pandas will not take for dates
+    is_year_last = third.max() > 31 or third.nunique() <= max(first.nunique(), second.nunique())
+    is_day_first = first.max() > 12 or dates.str.match(r"[0-9]+\.").all()
+    if is_year_last and is_day_first != (second.max() > 12):
+        return "dmy" if is_day_first else "mdy"
+    row = (first != second).idxmax()
+    raise ValueError(
+        f"Column {dates.name!r}, row {row}: {dates[row]!r} may have the day or the month first, "
+        "or the year. Say which with --date-order dmy, mdy or ymd, or name the column in --ignore"
+    )

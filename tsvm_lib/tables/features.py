@@ -1,6 +1,6 @@
 """Encode a table's columns as one matrix, in which each column weighs about the same.
 
-Every step uses labelled and unlabelled rows alike, and none sees a label.
+Every step uses labelled and unlabelled rows alike, and none sees a row's class.
 """
 
 import re
@@ -10,96 +10,100 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from sklearn.decomposition import TruncatedSVD
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.preprocessing import maxabs_scale, normalize
 
 from tsvm_lib.tables.roles import UNSPACED, Column, read_column
-from tsvm_lib.tables.table import Table, listing, rows_listing
+from tsvm_lib.tables.table import Table, check_size, rows_listing
+from tsvm_lib.tables.target import Target
 
-ROLES = ("numeric", "categorical", "text", "ignore")
-MAX_CATEGORIES = 100
+END_ROWS = 10  # totals and remarks are sought among so many last rows
 TEXT_DIMENSIONS = 100
 TEXT_SAMPLE = 30_000  # rows that are enough to find those directions
-MAX_FEATURE_CELLS = 250_000_000
-_NO_FEATURES = np.empty((0, 0))
 
 
 @dataclass
 class Features:
-    """The matrix for a model, and an account of how it was made."""
+    """The matrix for a model, with a row for each of the table's, and how it was made."""
 
     X: Any
     columns: pd.DataFrame  # one row a column: its name, its role, and what was done
     notes: list[str]
-    is_blank: np.ndarray  # the rows in which no feature has a value
+    is_data: np.ndarray  # false for totals, units and remarks
+    is_fitted: np.ndarray  # the rows of data in which some feature has a value; others are zero
 
 
-def encode_features(table: Table, target: str, roles: Mapping[str, str] | None = None) -> Features:
-    """Encode every column but the target. `roles` maps column names to one of ROLES."""
-    if unknown := sorted(set((roles or {}).values()) - set(ROLES)):
-        raise ValueError(f"Unknown role {listing(unknown)}. The roles are {listing(ROLES)}")
+def encode_features(table: Table, target: Target, roles: Mapping[str, str] | None) -> Features:
+    """Encode every column but the target. `roles` gives some columns their roles, by name."""
     if table.matrix is not None:
-        X, action = _scale_matrix(table)
-        return Features(
-            X, _account([("features", "numeric", action)]), [], np.zeros(X.shape[0], bool)
-        )
+        X, action = _scale_matrix(table.matrix)
+        account = pd.DataFrame([{"column": "features", "role": "numeric", "action": action}])
+        return Features(X, account, [], np.ones(X.shape[0], bool), np.ones(X.shape[0], bool))
 
-    asked = table.resolve(roles)
-    blocks, account, notes = [], [], []
-    width, is_blank = 0, np.ones(len(table.cells), dtype=bool)
-    for name in table.cells.columns.drop(target):
-        if name not in asked and table.is_earlier_output(name):
-            column = Column("ignore", table.cells[name], "the output of an earlier run")
-        else:
-            column = read_column(table.cells[name], table.decimal, asked.get(name))
-        block, action = _encode(column)
-        account.append((name, column.role if block.size else "ignore", action))
-        notes += column.notes
-        if block.size:
-            blocks.append(block)
-            width += block.shape[1]
-            _check_width(len(block), width)
-            if is_blank.any():
-                is_blank &= (column.values.isna() | (column.values == "")).to_numpy()
-    if not blocks:
-        reasons = "; ".join(f"{name!r} is {action}" for name, _, action in account[:5])
-        raise ValueError(
-            f"No column is left to learn from: {reasons or 'there is only the target'}"
-        )
-    if is_blank.any():
-        blank = rows_listing(table.cells.index[is_blank])
-        notes.append(f"No feature has a value in {blank}, so only the class shares count there.")
-    return Features(np.hstack(blocks, dtype=float), _account(account), notes, is_blank)
+    asked, names = table.resolve(roles), table.cells.columns.drop(target.column)
+    columns = {name: read_column(table, name, asked.get(name)) for name in names}
+    used = [column for column in columns.values() if column.role != "ignore"]
+    if not used:
+        reasons = "; ".join(f"{name!r} is {columns[name].action}" for name in names[:5])
+        raise ValueError(f"No column is left to learn from: {reasons or 'there is only one'}")
+    index = table.cells.index
+    is_data = ~index.isin(_not_data(table, used)) | pd.notna(target.y)
+    is_fitted = is_data & np.any([pd.DataFrame(c.values).notna().any(axis=1) for c in used], axis=0)
+    blocks = []
+    for column in used:
+        blocks.append(_encode(column, is_fitted))
+        check_size(numbers=len(index) * sum(block.shape[1] for block in blocks))
+    X = np.zeros((len(index), sum(block.shape[1] for block in blocks)))
+    X[is_fitted] = np.hstack(blocks)
 
-
-def _account(rows: list[tuple[str, str, str]]) -> pd.DataFrame:
-    return pd.DataFrame(rows, columns=["column", "role", "action"])
+    odd_rows = {
+        "Not predicted, as they seem to be totals, units, remarks or the header": index[~is_data],
+        "No feature has a value, so only the class shares count": index[is_data & ~is_fitted],
+    }
+    notes = [f"{what}: {rows_listing(rows)}." for what, rows in odd_rows.items() if len(rows)]
+    notes += [note for column in columns.values() for note in column.notes]
+    account = pd.DataFrame(
+        {"column": n, "role": c.role, "action": c.action} for n, c in columns.items()
+    )
+    return Features(X, account, notes, is_data, is_fitted)
 
 
-def _check_width(n_rows: int, n_features: int) -> None:
-    if n_rows * n_features > MAX_FEATURE_CELLS:
-        raise ValueError(
-            f"The encoded table is past the limit of {MAX_FEATURE_CELLS:,} numbers: "
-            "leave out some text or category columns with --ignore"
-        )
+def _not_data(table: Table, columns: list[Column]) -> list[int]:
+    """The numbers of the rows that seem to be no data, unless they have a label."""
+    index, found = table.cells.index, [*table.repeats_of_header()]
+    ends = index[:2].union(index[-END_ROWS:])
+    has_value = pd.Series(False, index)
+    for column in columns:
+        values = column.values
+        if column.role == "categorical":  # a remark would pass for a category of its own
+            values = values.where(values.duplicated(keep=False) & (values != ""))
+        has_value |= pd.DataFrame(values).notna().any(axis=1)
+        if column.role == "numeric" and values.ndim == 1 and (row := values.abs().idxmax()) in ends:
+            # A total stands out from the other numbers of its column, and is their sum.
+            others = values.drop(row)
+            is_sum = np.isclose(values[row], [others.sum(), others.loc[:row].sum()], 2e-3, 0).any()
+            found += [row] if is_sum and abs(values[row]) > 1.5 * others.abs().max() else []
+    # Units and remarks stand above the first value or below the last. One word is a row's name.
+    for row in ends.intersection(index[~(has_value.cummax() & has_value[::-1].cummax()[::-1])]):
+        words = set(" ".join(table.cells.loc[row]).lower().split()) - {"?", "na", "n/a", "nan"}
+        found += [] if re.fullmatch(r"(\w\S*)?", " ".join(words)) else [row]
+    return found
 
 
-def _encode(column: Column) -> tuple[np.ndarray, str]:
-    if column.role == "ignore":
-        return _NO_FEATURES, f"left out ({column.reason})"
-    if not column.values.min() < column.values.max():
-        return _NO_FEATURES, "left out (empty or constant)"
-    if column.role == "text":
-        return _encode_text(column.values)
+def _encode(column: Column, rows: np.ndarray) -> np.ndarray:
+    """The features of some rows. What it takes to get them is added to the column's `action`."""
+    values = column.values[rows]
     if column.role == "categorical":
-        return _encode_categories(column.values)
-    action = "scaled" if column.role == "numeric" else "counted in days and scaled"
-    values = column.values.to_numpy()
-    if (is_missing := np.isnan(values)).any():
-        action += f"; {is_missing.sum():,} missing, filled with the median"
-        values = np.where(is_missing, np.nanmedian(values), values)
-    return _standardise(values[:, None]), action
+        return pd.get_dummies(values).to_numpy()
+    if column.role == "text":
+        return _encode_text(values.fillna(""))
+    if n_missing := values.isna().to_numpy().sum():
+        column.action += f"; {n_missing:,} missing, filled with the median"
+        values = values.fillna(values.median()).fillna(0)
+    return _standardise(values.to_numpy().reshape(len(values), -1))
 
 
 def _standardise(X: np.ndarray) -> np.ndarray:
@@ -108,41 +112,31 @@ def _standardise(X: np.ndarray) -> np.ndarray:
     return (X - X.mean(axis=0)) / np.where(spread > 0, spread, 1)
 
 
-def _encode_categories(words: pd.Series) -> tuple[np.ndarray, str]:
-    counts = words.value_counts()
-    common = counts.index[:MAX_CATEGORIES]
-    _check_width(len(words), len(common))
-    action = f"one-hot encoded, {len(counts):,} categories"
-    if len(common) < len(counts):
-        action += f", of which the {len(common)} commonest are kept"
-    if "" in counts:
-        action += f"; {counts['']:,} missing, as a category of their own"
-    return common.get_indexer(words)[:, None] == np.arange(len(common)), action
-
-
-def _encode_text(texts: pd.Series) -> tuple[np.ndarray, str]:
+def _encode_text(texts: pd.Series) -> np.ndarray:
     """TF-IDF, then its main directions: a few labels say little about thousands of words."""
-    word = rf"[{UNSPACED}]|[^\W{UNSPACED}]+"
-    if not any(map(re.compile(word).search, texts)):
-        return _NO_FEATURES, "left out (no words)"
-    _check_width(len(texts), TEXT_DIMENSIONS)
-    vectoriser = TfidfVectorizer(token_pattern=word, sublinear_tf=True, max_features=50_000)
-    weights = vectoriser.fit_transform(texts.tolist())
-    action = f"TF-IDF of {weights.shape[1]:,} words"
+    plain = pc.utf8_lower(pc.utf8_normalize(pa.array(texts), "NFKC"))
+    # A word is made of letters, their vowel signs and digits. An emoji is a word by itself.
+    plain = pc.replace_substring_regex(plain, r"(\p{So})|[^\pL\pM\pN ]", r" \1 ")
+    words = pd.Series(plain, dtype="str").str.replace(f"[{UNSPACED}]+", _n_grams, regex=True)
+    if not words.str.strip().any():
+        return np.zeros((len(texts), 1))
+    vectoriser = TfidfVectorizer(analyzer=str.split, sublinear_tf=True, max_features=50_000)
+    weights = vectoriser.fit_transform(words.tolist())
     if weights.shape[1] <= TEXT_DIMENSIONS:
-        return weights.toarray(), action
+        return weights.toarray()
     sample = np.sort(np.random.default_rng(0).permutation(len(texts))[:TEXT_SAMPLE])
     svd = TruncatedSVD(TEXT_DIMENSIONS, n_iter=2, random_state=0).fit(weights[sample])
-    reduced = svd.transform(weights)
-    return normalize(reduced), f"{action}, reduced to {reduced.shape[1]} directions"
+    return normalize(svd.transform(weights))
 
 
-def _scale_matrix(table: Table) -> tuple[Any, str]:
+def _n_grams(run: Any) -> str:
+    """Where no spaces mark the words, every sequence of up to three characters stands for one."""
+    grams = (run[0][i : i + n] for n in (1, 2, 3) for i in range(len(run[0]) - n + 1))
+    return f" {' '.join(grams)} "
+
+
+def _scale_matrix(X: Any) -> tuple[Any, str]:
     """Treat a well-filled svmlight file like any table, and keep a sparse one sparse."""
-    X = table.matrix
-    if not np.isfinite(X.data).all():
-        row = table.cells.index[X.tocoo().row[~np.isfinite(X.data)][0]]
-        raise ValueError(f"Row {row} has a feature that is not a finite number")
     if X.nnz > X.shape[0] * X.shape[1] / 3:
         return _standardise(X.toarray()), f"{X.shape[1]:,} features, scaled"
     if abs(X).max() > 1:

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from tsvm_lib import TSVM
 from tsvm_lib.learned.gain import CONFIDENCE
+from tsvm_lib.sampling import projection
 from tsvm_lib.tables.features import Features, encode_features
 from tsvm_lib.tables.table import Table
 from tsvm_lib.tables.target import Target, read_target
@@ -37,14 +37,12 @@ class Labelling:
 
     def verdict(self) -> str:
         """Whether the unlabelled rows helped, in a sentence or two."""
-        if self.rows["labelled"].all():
+        if self.rows["labelled"][self.features.is_data].all():
             return "Every row already has a label, so there was nothing to predict."
         gain = self.model.gain_
-        answer = {
-            "helped": "The unlabelled rows helped.",
-            "hurt": "The unlabelled rows hurt.",
-            "unclear": "It is unclear whether the unlabelled rows helped.",
-        }[gain.verdict]
+        answer = f"The unlabelled rows {gain.verdict}."
+        if gain.verdict == "unclear":
+            answer = "It is unclear whether the unlabelled rows helped."
         return (
             f"{answer} Against an SVM on the labelled rows alone, the estimated gain in accuracy "
             f"is {100 * gain.estimate:+z.1f} points ({CONFIDENCE:.0%} interval "
@@ -53,21 +51,13 @@ class Labelling:
 
     def label_next(self, count: int = 10) -> pd.DataFrame:
         """The unlabelled rows whose two likeliest classes are closest, without duplicates."""
-        chosen: dict[bytes, int] = {}
-        order = np.argsort(self.rows["margin"].to_numpy(), kind="stable")
-        is_open = ~self.rows["labelled"].to_numpy() & ~self.features.is_blank
-        for position in order[is_open[order]]:
-            if len(chosen) >= count:
-                break
-            x = self.features.X[[position]]
-            key = x.indices.tobytes() + x.data.tobytes() if sparse.issparse(x) else x.tobytes()
-            chosen.setdefault(key, position)
-        rows = self.rows.iloc[list(chosen.values())].drop(columns="labelled")
-        first = self.table.cells.columns.drop(self.target.column)[0]  # usually names the row
-        rows.insert(
-            0, first, self.table.cells.loc[rows.index, first].str[:30], allow_duplicates=True
+        rows = self.rows.assign(key=projection(self.features.X))  # equal rows get equal keys
+        rows = rows[~rows["labelled"] & self.features.is_fitted].sort_values(
+            "margin", kind="stable"
         )
-        return rows
+        rows = rows.drop_duplicates("key").head(max(count, 0)).drop(columns=["labelled", "key"])
+        first = self.table.cells.columns.drop(self.target.column)[0]  # usually names the row
+        return pd.concat([self.table.cells.loc[rows.index, first].str[:30], rows], axis=1)
 
 
 def label_table(
@@ -84,28 +74,19 @@ def label_table(
     marker for rows without a label. `verbose` shows a progress bar.
     """
     labels = read_target(table, target, unlabelled, roles)
-    features = encode_features(table, labels.column, roles)
-    model = TSVM(unlabeled=None, verbose=verbose).fit(features.X, labels.y)
+    features = encode_features(table, labels, roles)
+    # The zeros that stand for a row without values are no evidence, so it has no weight.
+    model = TSVM(unlabeled=None, verbose=verbose).fit(features.X, labels.y, features.is_fitted)
+    probability = model.label_distributions_.copy()
+    probability[~features.is_fitted] = probability[features.is_fitted].mean(axis=0)
 
+    order = np.argsort(-probability, axis=1, kind="stable")[:, :2]
+    best, second = np.take_along_axis(probability, order, axis=1).T
     labelled = pd.notna(labels.y)
-    predicted, probability = model.transduction_.copy(), model.label_distributions_.copy()
-    if features.is_blank.any():  # the medians that fill such a row are no evidence
-        shares = probability[~features.is_blank].mean(axis=0)
-        predicted[features.is_blank] = model.classes_[shares.argmax()]
-        probability[features.is_blank] = shares
-    predicted = np.where(labelled, labels.y, predicted)
-    positions = pd.Index(model.classes_).get_indexer(predicted)
-    is_predicted = np.eye(len(model.classes_), dtype=bool)[positions]
-    probability = np.where(labelled[:, None], is_predicted, probability)
-    confidence, others = probability[is_predicted], np.where(is_predicted, -1, probability)
-    rows = pd.DataFrame(
-        {
-            "labelled": labelled,
-            "predicted": predicted,
-            "confidence": confidence.round(4),
-            "runner_up": np.where(labelled, None, model.classes_[others.argmax(axis=1)]),
-            "margin": confidence - others.max(axis=1),
-        },
-        index=table.cells.index.rename("row"),
-    )
+    rows = pd.DataFrame({"labelled": labelled}, table.cells.index.rename("row"))
+    rows["predicted"] = np.where(labelled, labels.y, model.classes_[order[:, 0]])
+    rows["confidence"] = np.where(labelled, 1, best.round(4))
+    rows["runner_up"] = np.where(labelled, np.nan, model.classes_[order[:, 1]])
+    rows["margin"] = np.where(labelled, 1, best - second)
+    rows.loc[~features.is_data, "predicted":] = np.nan
     return Labelling(table, labels, features, model, rows)

@@ -7,46 +7,68 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
+import pyarrow as pa
 
+from tsvm_lib.tables.cells import bare_numbers, decimal_mark
 from tsvm_lib.tables.features import encode_features
-from tsvm_lib.tables.table import Table, check_size
+from tsvm_lib.tables.layout import table_from_rows
+from tsvm_lib.tables.svmlight import SVMLIGHT_START, read_svmlight
+from tsvm_lib.tables.table import LIMITS, Options, Table, check_size
 from tsvm_lib.tables.target import read_target
-from tsvm_lib.tables.text_files import read_text_file
+from tsvm_lib.tables.text_files import decode, detect_delimiter, split
 from tsvm_lib.tables.typed_files import read_parquet, read_workbook
 
 
-def read_table(
-    path: str | PathLike[str],
-    target: str | None = None,
-    *,
-    sheet: str | None = None,
-    encoding: str | None = None,
-    delimiter: str | None = None,
-    decimal: str | None = None,
-) -> Table:
+def read_table(path: str | PathLike[str], target: str | None = None, **options: Any) -> Table:
     """Read CSV, TSV, xlsx, Parquet or svmlight text, with every cell as the text that was saved.
 
     The format is told from the content. `target`, the name of any column, helps to find the
-    header below title rows. The other arguments replace what would be detected.
+    header below title rows. `options` are the fields of `Options`.
     """
-    path = Path(path)
-    if delimiter is not None and not re.fullmatch(r'[^0-9a-zA-Z.+"\r\n-]', delimiter):
-        raise ValueError(f"The delimiter must be one character such as ; or |, not {delimiter!r}")
-    if decimal not in (None, ".", ","):
-        raise ValueError(f"The decimal mark must be '.' or ',', not {decimal!r}")
+    path, given = Path(path), Options(**options)
     check_size(bytes=path.stat().st_size)
     with path.open("rb") as file:
         signature = file.read(5)
     if re.match(rb"PAR1(?![\w,;|\t])", signature):  # PAR1 may also begin a column's name
         table = read_parquet(path)
     elif signature.startswith(b"PK\x03\x04"):
-        table = read_workbook(path, target, sheet)
+        table = read_workbook(path, target, given)
     elif signature.startswith(b"\xd0\xcf\x11\xe0"):
         raise ValueError("This is an old or password-protected workbook: save it as plain xlsx")
     else:
-        table = read_text_file(path, target, encoding, delimiter)
-    table.decimal = decimal or table.decimal
+        table = _read_text(path, target, given)
+    table.options, table.decimal = given, given.decimal or _decimal_of(table)
     return table
+
+
+def _read_text(path: Path, target: str | None, given: Options) -> Table:
+    with pa.input_stream(path) as file:  # which unpacks .gz, .bz2 and .zst
+        data = file.read(LIMITS["bytes"] + 1)
+    check_size(bytes=len(data))
+    text, encoding = decode(data, given.encoding)
+    check_size(rows=max(text.count("\n"), text.count("\r")) - 1)
+    if SVMLIGHT_START.match(text):
+        return read_svmlight(path, text)
+    delimiter = given.delimiter or detect_delimiter(text)
+    check_size(cells=text.count(delimiter))
+    table = table_from_rows(path, split(text, delimiter, given.quotes), target, given.header_row)
+    table.encoding, table.delimiter = encoding, delimiter
+    table.newline = "\r\n" if "\r" in text else "\n"
+    if encoding == "cp1252" and not given.encoding:
+        table.notes.append("Read the text as cp1252. If letters look wrong, pass --encoding.")
+    return table
+
+
+def _decimal_of(table: Table) -> str | None:
+    """The decimal mark that the first rows' text proves. If nothing is in doubt, the point."""
+    top = table.cells.head(500).to_numpy()
+    top = top.ravel() if table.is_number is None else top[~table.is_number[:500]]
+    sample = pd.Series(top[:50_000], dtype="str")
+    # A workbook holds numbers as text when their marks were foreign to it.
+    marks = "," if table.is_number is None else "[.,]"
+    in_doubt = table.delimiter == ";" or sample.str.fullmatch(rf"-?\d+{marks}\d+").any()
+    return decimal_mark(bare_numbers(sample)) or (None if in_doubt else ".")
 
 
 def load_table(
@@ -54,9 +76,9 @@ def load_table(
     target: str | None = None,
     *,
     unlabelled: str | None = None,
-    **reading: str | None,
+    **reading: Any,
 ) -> tuple[Any, np.ndarray]:
-    """Return (X, y): encoded features, and class names with None for the unlabelled rows.
+    """Return (X, y) for the rows of data: features, and class names with None for no label.
 
     The target is the last column by default. X is dense, except for sparse svmlight files.
     Doubts about the data come as warnings. `reading` holds arguments of `read_table`.
@@ -69,7 +91,7 @@ def encode_table(
 ) -> tuple[Any, np.ndarray]:
     """`load_table` for a table that is already read."""
     labels = read_target(table, target, unlabelled)
-    features = encode_features(table, labels.column)
+    features = encode_features(table, labels, None)
     for note in labels.notes + features.notes:
         warnings.warn(note, stacklevel=3)
-    return features.X, labels.y
+    return features.X[features.is_data], labels.y[features.is_data]

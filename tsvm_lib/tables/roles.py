@@ -1,20 +1,24 @@
-"""Decide what a column holds: numbers, dates, categories, free text, or nothing of use."""
+"""Decide what a column holds: numbers, times, vectors, categories, text, or nothing of use."""
 
 import re
 from dataclasses import dataclass, field
+from typing import Any
 
-import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from tsvm_lib.tables.cells import EMPTY, NO_VALUE, fold, fold_column, parse_dates, parse_numbers
-from tsvm_lib.tables.table import listing, rows_listing
+from tsvm_lib.tables.cells import CURRENCY, EMPTY, NO_VALUE, parse_numbers, parse_times
+from tsvm_lib.tables.spellings import fold, group_spellings, merge
+from tsvm_lib.tables.table import Table, listing, rows_listing
 
-UNSPACED = "\u3040-\u9fff"  # Chinese and Japanese: each character counts as a word
-_WITH_UNIT = re.compile(r"[-+]?[0-9][0-9.,]*( ?(?:[a-zµμ]|°)[^\s0-9]{0,5})")
-_ID_NAME = re.compile(
-    r"(.*[\W_])?(id|uuid|guid)|id[\W_].*|(index|key|row|sample|record|serial)([\W_]*(no|number))?"
-    r"|no\.?|nr\.?|#|unnamed: 0|__index_level_\d+__"
-)
+MAX_CATEGORIES = 100
+# Thai, Lao, Tibetan, Burmese, Khmer, Japanese and Chinese put no spaces between words.
+UNSPACED = "\u0e00-\u109f\u1780-\u17ff\u3040-\u9fff"
+_BOUND = r"^ *(?:[<>]=?|[≤≥~≈])|\+ *$"
+_WITH_UNIT = r"^[^0-9A-Za-z]*[0-9][0-9.,]*( ?[a-zµμ°][^ 0-9]{0,5}) *$"
+_ID_NAME = r"(.*[\W_])?(id|uuid|guid)|id[\W_].*"
+_ROW_NAME = r"index|key|row|record|serial|#|(.*[\W_])?(no|nr)\.?|column 1|unnamed: 0|__index.*"
 
 
 @dataclass
@@ -22,66 +26,119 @@ class Column:
     """A column's role, and its values as that role reads them."""
 
     role: str  # numeric, date, categorical, text or ignore
-    values: pd.Series  # numbers with NaN for missing ones, or folded text with "" for missing
-    reason: str = ""  # why it is ignored
+    action: str  # what becomes of it, for the user
+    values: Any = None  # a series, or a frame for vectors; NaN where a cell says nothing
     notes: list[str] = field(default_factory=list)
 
 
-def read_column(cells: pd.Series, decimal: str | None, role: str | None = None) -> Column:
+def read_column(table: Table, name: str, role: str | None = None) -> Column:
     """Read a column in the given role, or in the one that its cells suggest."""
-    if role == "ignore":
-        return Column(role, cells, "as asked")
-    if role in ("categorical", "text"):
-        return Column(role, _words(cells))
-
-    numbers = parse_numbers(cells, decimal)
-    strays = _strays(cells, numbers)
-    unit = _WITH_UNIT.fullmatch(strays.iloc[0].strip()) if len(strays) else None
-    if unit and not numbers.count() and strays.str.strip().str.endswith(unit[1]).all():  # 12 kg
-        numbers = parse_numbers(cells.str.strip().str.removesuffix(unit[1]), decimal)
-        strays = _strays(cells, numbers)
-    if role == "numeric" or _mostly(numbers, strays):
-        values = numbers.to_numpy()
-        if role is None and not (values > np.floor(values)).any():  # whole numbers
-            if _is_identifier(cells, numbers.dropna()):
-                return Column("ignore", cells, "an identifier")
-            if cells.str.match(" *0[0-9]{2}").any():  # codes, such as postcodes, have no order
-                return _column_of_words(cells)
-        return Column("numeric", numbers, notes=_stray_notes(strays, "a number"))
-
-    readings = parse_dates(cells)
-    if readings and _mostly(readings[0], undated := _strays(cells, readings[0])):
-        if len(readings) > 1:
-            row = (readings[0] - readings[-1]).abs().idxmax()
-            raise ValueError(
-                f"Column {cells.name!r}, row {row}: {cells[row]!r} may have the day or the month "
-                "first. Write the dates as 2024-01-31, or name the column in --ignore"
-            )
-        return Column("date", readings[0], notes=_stray_notes(undated, "a date"))
-    return _column_of_words(cells)
+    cells = table.for_reading(name)
+    if role == "ignore" or (role is None and table.is_earlier_output(name)):
+        return Column("ignore", f"left out ({'as asked' if role else 'an earlier result'})")
+    if role in (None, "numeric") and cells.str.contains("[0-9０-９]").any():
+        is_asked = role == "numeric"
+        found = _vectors(cells) or _numbers(cells, table.decimal, is_asked)
+        if found := found or _times(cells, table.options.date_order, is_asked):
+            return found
+    if role == "numeric":
+        raise ValueError(f"Column {name!r} is named in --numeric, but no cell holds a number")
+    cells = cells.mask(cells.str.strip().isin(EMPTY))
+    if role is None and _is_identifier(cells.dropna(), name):
+        return Column("ignore", "left out (an identifier)")
+    if role == "text" or (role is None and _is_text(cells.dropna())):
+        return Column("text", "TF-IDF of its words, in their main directions", cells)
+    return _categories(cells.fillna(""), table.options.letter_case)
 
 
-def _words(cells: pd.Series) -> pd.Series:
-    folded = fold_column(cells)
-    return folded.mask(folded.isin(EMPTY), "")
+def _vectors(cells: pd.Series) -> Column | None:
+    """Lists of numbers, such as embeddings: [0.1, 0.2]."""
+    lists = cells[~cells.isin(["", "[]"])]
+    if not lists.str.fullmatch(r"\[(?:[-+0-9.,e \r\n]|nan|None)+\]").all():
+        return None
+    parts = pc.ascii_split_whitespace(pa.array(lists.str.replace(",", " ").str.strip("[] ")))
+    if len(lengths := pc.list_value_length(parts).unique()) > 1:
+        raise ValueError(
+            f"Column {cells.name!r} has lists of unequal length: --text or --ignore it"
+        )
+    numbers = parse_numbers(pd.Series(pc.list_flatten(parts), dtype="str")).to_numpy()
+    vectors = pd.DataFrame(numbers.reshape(len(lists), -1), lists.index).reindex(cells.index)
+    return Column("numeric", f"{lengths[0]} features, scaled", vectors)
 
 
-def _column_of_words(cells: pd.Series) -> Column:
-    words = _words(cells)
-    present = words[words != ""]
-    distinct = present.nunique()
-    length = present.head(1000).str.count(f"[{UNSPACED}]|[^ {UNSPACED}]+").mean()
-    if length >= 3 and distinct > min(20, len(present) / 2):
-        return Column("text", words)
-    if _is_identifier(cells, present) or distinct > max(0.9 * len(present), 2):
-        return Column("ignore", cells, "an identifier")
-    return Column("categorical", words)
+def _numbers(cells: pd.Series, decimal: str | None, is_asked: bool) -> Column | None:
+    text, top = cells, cells[~cells.isin(NO_VALUE)].head(100)
+    units = top.str.extract(_WITH_UNIT)[0].dropna()
+    if units.nunique() == 1 and len(units) > len(top) / 2:
+        text = text.str.strip().str.removesuffix(units.iloc[0])  # 12 kg
+    is_bound = text.str.contains(_BOUND)
+    numbers = parse_numbers(text.str.replace(_BOUND, "", regex=True), decimal)
+    strays, exact = _strays(cells, numbers), numbers[~is_bound].dropna()
+    if not is_asked:
+        if exact.nunique() < 2 or not _mostly(exact, _strays(cells, numbers.mask(is_bound))):
+            return None
+        are_whole = (exact % 1 == 0).all()
+        if are_whole and _is_identifier(exact, str(cells.name)):
+            return Column("ignore", "left out (an identifier)")
+        # These have no order: postcodes with leading zeros, A567 among 1234, dollars among euros.
+        codes = strays.str.fullmatch("[^ ]*[0-9][^ ]*" if are_whole else "[A-Z]+[0-9.]+")
+        has_zeros = are_whole and cells.str.match(" *0[0-9]{2}").any()
+        currencies = cells[cells.str.contains(CURRENCY)].str.extract(f"({CURRENCY})")[0]
+        if has_zeros or codes.sum() > max(1, len(exact) / 100) or currencies.nunique() > 1:
+            return None
+    notes = _note(cells[is_bound & numbers.notna()], "read as their bounds")
+    notes += _note(strays, "not a number, so taken as missing")
+    return Column("numeric", "scaled", numbers, notes) if numbers.count() else None
+
+
+def _times(cells: pd.Series, date_order: str | None, is_asked: bool) -> Column | None:
+    days = parse_times(cells, date_order)
+    strays = _strays(cells, days)
+    if days.nunique() < 2 or not (is_asked or _mostly(days, strays)):
+        return None
+    action = f"read as times, from {cells[days.idxmin()]} to {cells[days.idxmax()]}, and scaled"
+    return Column("date", action, days, _note(strays, "not a time, so taken as missing"))
+
+
+def _categories(cells: pd.Series, letter_case: str | None) -> Column:
+    groups = group_spellings(cells, letter_case)
+    counts = merge(cells, groups)[0].value_counts()
+    if len(counts) < 2:
+        return Column("ignore", "left out (empty or constant)", notes=merge(cells, groups)[1])
+    # Among many categories, one that occurs once says nothing about any other row.
+    kept = counts.index[(counts > 1) | ((len(counts) <= 10) & (counts.index != ""))]
+    if set(kept) <= {""}:
+        return Column("ignore", "left out (no value occurs twice; --numeric or --text may read it)")
+    kept = kept[:MAX_CATEGORIES]
+    action = f"one-hot encoded, {len(counts):,} categories"
+    action += f", of which the {len(kept)} commonest are kept" * (len(kept) < len(counts))
+    action += f"; {counts.get('', 0):,} missing, as a category of their own" * ("" in kept)
+    return Column("categorical", action, *merge(cells, {name: groups[name] for name in kept}))
+
+
+def _is_text(present: pd.Series) -> bool:
+    """Varied cells of three words or more, or of two that are drawn from a small vocabulary."""
+    top = present.head(1000)
+    length = top.str.count(f"[{UNSPACED}]|[^ {UNSPACED}]+").mean()
+    vocabulary = set(" ".join(top.tolist()).split())
+    is_varied = present.nunique() > min(20, len(present) / 2)
+    return is_varied and (length >= 3 or len(vocabulary) < top.nunique() / 2)
+
+
+def _is_identifier(present: pd.Series, name: str) -> bool:
+    """Whether the column's name says so and its values agree, or it counts the rows."""
+    name = fold(re.sub(r"(?<=[a-z])(?=I[dD]$)", " ", name))  # customerId
+    if re.fullmatch(_ID_NAME, name):
+        return present.nunique() > len(present) / 2 > 1
+    counts_rows = present.dtype.kind == "f" and present.min() <= 1 == present.diff().median()
+    counts_rows &= len(present) >= 8
+    return bool(counts_rows or re.fullmatch(_ROW_NAME, name)) and present.is_unique
 
 
 def _strays(cells: pd.Series, values: pd.Series) -> pd.Series:
     """The cells that gave no value, though they do not say that the value is missing."""
-    unread = cells[np.isnan(values.to_numpy())]
-    return unread[~unread.str.strip().str.lower().isin(NO_VALUE)] if len(unread) else unread
+    unread = cells[values.isna()]
+    return unread[~unread.str.strip().str.lower().isin(NO_VALUE)]
 
 
 def _mostly(values: pd.Series, strays: pd.Series) -> bool:
@@ -90,24 +147,6 @@ def _mostly(values: pd.Series, strays: pd.Series) -> bool:
     return are_few or values.nunique() > max(10, 3 * strays.nunique())
 
 
-def _stray_notes(strays: pd.Series, kind: str) -> list[str]:
-    if strays.empty:
-        return []
-    return [
-        f"Column {strays.name!r}, {rows_listing(strays.index)}: not {kind}, so taken as missing: "
-        f"{listing(strays.tolist())}."
-    ]
-
-
-def _is_identifier(cells: pd.Series, values: pd.Series) -> bool:
-    """Whether the column is named as an identifier, counts the rows, or holds long serials."""
-    is_number = values.dtype.kind == "f"
-    distinct = values.nunique()
-    name = fold(re.sub(r"(?<=[a-z])(?=I[dD]$)", " ", str(cells.name)))  # customerId
-    if _ID_NAME.fullmatch(name) and distinct > len(values) / 2 > 1:
-        return True
-    if not is_number or distinct < max(len(values), 8):
-        return False
-    steps = values.diff().dropna()
-    counts_rows = values.max() - values.min() == len(values) - 1 or (steps == 1).mean() > 0.5
-    return bool(counts_rows or (values.min() >= 1e7 and cells.str.len().nunique() == 1))
+def _note(cells: pd.Series, what: str) -> list[str]:
+    where = f"Column {cells.name!r}, {rows_listing(cells.index)}"
+    return [f"{where}: {what}: {listing(cells.unique().tolist())}."] if len(cells) else []

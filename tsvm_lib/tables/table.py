@@ -1,5 +1,6 @@
 """A table as the user saved it, and the limits on its size."""
 
+import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from difflib import get_close_matches
@@ -10,32 +11,51 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from tsvm_lib.tables.cells import fold
+from tsvm_lib.tables.spellings import fold
 
 ADDED = ["predicted", "confidence"]  # the columns that labelling adds
 LIMITS = {"bytes": 1_000_000_000, "rows": 2_000_000, "columns": 20_000, "cells": 50_000_000}
-LIMITS["features"] = 20_000_000  # in svmlight text
+LIMITS |= {"features": 20_000_000, "numbers": 250_000_000}  # in svmlight text; once encoded
+ROLES = ["numeric", "categorical", "text", "ignore"]
+CHOICES = {"quotes": ["csv", "text"], "decimal": [".", ","], "date_order": ["dmy", "mdy", "ymd"]}
+CHOICES["letter_case"] = ["keep", "ignore"]
 
 
 @dataclass(frozen=True)
-class Dialect:
-    """How a text file was saved. Output in the same dialect opens in the same programs."""
+class Options:
+    """What the user says about a file. Each settles something that the file may leave in doubt."""
 
-    encoding: str = "utf-8"
-    delimiter: str = ","
-    newline: str = "\r\n"
+    sheet: str | None = None
+    header_row: int | None = None
+    encoding: str | None = None
+    delimiter: str | None = None
+    quotes: str | None = None
+    decimal: str | None = None
+    date_order: str | None = None
+    letter_case: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.delimiter and not re.fullmatch(r'[^0-9a-zA-Z.+"\r\n-]', self.delimiter):
+            raise ValueError(f"The delimiter is one character such as ;, not {self.delimiter!r}")
+        for name, choices in CHOICES.items():
+            if (value := getattr(self, name)) not in (None, *choices):
+                raise ValueError(f"{name} must be one of {listing(choices)}, not {value!r}")
 
 
 @dataclass
 class Table:
-    """The data rows of a file, with nothing interpreted yet."""
+    """Every non-empty row below a file's header, with nothing interpreted yet."""
 
     path: Path
     cells: pd.DataFrame  # all text, under unique names; the index is the row's number in the file
     header: list[str]  # the column names exactly as written
     notes: list[str] = field(default_factory=list)  # what was dropped or assumed
-    dialect: Dialect = Dialect()
+    options: Options = Options()
+    encoding: str | None = None  # text files only. Output in the same form opens as the input did
+    delimiter: str = ","
+    newline: str = "\r\n"
     decimal: str | None = "."  # how to read 1.234 and 1,234; None if the file does not say
+    is_number: np.ndarray | None = None  # xlsx and Parquet only: the cells stored as numbers
     typed: np.ndarray | None = None  # xlsx only: the cells' own values
     arrow: pa.Table | None = None  # Parquet only: the file with its schema
     matrix: Any = None  # svmlight only: the sparse features
@@ -52,9 +72,20 @@ class Table:
             raise ValueError(f"{len(matches)} columns are called {name!r}: rename all but one")
         near = get_close_matches(fold(name), names, n=1)
         hint = f" Did you mean {near[0]!r}?" if near else ""
-        if self.dialect.encoding == "cp1252":
-            hint += " If the names look wrong, pass --encoding."
         raise ValueError(f"There is no column {name!r}.{hint} The columns are {listing(names)}")
+
+    def for_reading(self, name: str) -> pd.Series:
+        """A column, in which the cells stored as numbers have the decimal mark of the others."""
+        if self.is_number is None or self.decimal != ",":
+            return self.cells[name]
+        cells, position = self.cells[name], self.cells.columns.get_loc(name)
+        return cells.mask(self.is_number[:, position], cells.str.replace(".", ","))
+
+    def repeats_of_header(self) -> pd.Index:
+        """The rows in which the header comes again, as in files that were joined."""
+        alike = self.cells[self.cells.iloc[:, 0] == self.header[0]]
+        own = [i for i, name in enumerate(self.cells) if not self.is_earlier_output(name)]
+        return alike.index[(alike.to_numpy() == np.array(self.header, object))[:, own].all(axis=1)]
 
     def is_earlier_output(self, name: str) -> bool:
         """Whether an earlier run added this column: people label a few more rows and run again."""
@@ -65,11 +96,16 @@ class Table:
         saved = self.arrow.schema.pandas_metadata if self.arrow is not None else None
         index = (saved or {}).get("index_columns", [])
         own = [n for n in self.cells if n not in index and not self.is_earlier_output(n)]
-        return (own or self.cells.columns)[-1]
+        last = (own or self.cells.columns)[-1]
+        if not self.header[self.cells.columns.get_loc(last)].strip():
+            raise ValueError(f"The last column has no name: add column names, or --target {last!r}")
+        return last
 
-    def resolve(self, by_name: Mapping[str, str] | None) -> dict[str, str]:
-        """The same mapping, with the user's names replaced by the columns that they mean."""
-        return {self.column(name): value for name, value in (by_name or {}).items()}
+    def resolve(self, roles: Mapping[str, str] | None) -> dict[str, str]:
+        """The same roles, with the user's names replaced by the columns that they mean."""
+        if unknown := sorted(set((roles or {}).values()) - set(ROLES)):
+            raise ValueError(f"Unknown role {listing(unknown)}. The roles are {listing(ROLES)}")
+        return {self.column(name): role for name, role in (roles or {}).items()}
 
 
 def unique_names(header: Sequence[str]) -> list[str]:
@@ -87,9 +123,7 @@ def check_size(**sizes: int) -> None:
     """Refuse a table that is past one of the LIMITS."""
     for unit, size in sizes.items():
         if size > LIMITS[unit]:
-            raise ValueError(
-                f"The table has {size:,} {unit}, past the limit of {LIMITS[unit]:,}: split it"
-            )
+            raise ValueError(f"The table has {size:,} {unit}, past the limit of {LIMITS[unit]:,}")
 
 
 def listing(items: Sequence[Any], most: int = 8) -> str:

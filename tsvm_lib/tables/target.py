@@ -1,14 +1,13 @@
 """Turn the target column into classes and unlabelled rows."""
 
-import re
-from collections import Counter
-from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from tsvm_lib.tables.cells import EMPTY, NO_VALUE, fold, parse_numbers
+from tsvm_lib.tables.cells import EMPTY, NO_VALUE, parse_numbers
+from tsvm_lib.tables.spellings import fold, group_spellings, is_word, merge, tidy
 from tsvm_lib.tables.table import Table, listing
 
 MAX_CLASSES = 500
@@ -24,10 +23,7 @@ class Target:
 
 
 def read_target(
-    table: Table,
-    name: str | None = None,
-    unlabelled: str | None = None,
-    roles: Mapping[str, str] | None = None,
+    table: Table, name: str | None, unlabelled: str | None, roles: Any = None
 ) -> Target:
     """Read the named column, or the last one.
 
@@ -36,61 +32,66 @@ def read_target(
     """
     is_svmlight = table.matrix is not None
     column = "label" if is_svmlight else table.column(name) if name else table.last_column()
-    texts = table.cells[column].tolist()
-    spellings = Counter(texts)
-    keys = {text: _class_key(text) for text in spellings}
-    counts = Counter(map(keys.__getitem__, spellings.elements()))
-
-    notes = []
-    if is_svmlight and unlabelled is None and _zero_is_unlabelled(counts):
-        unlabelled = "0"
-        notes.append("Label 0 marks the unlabelled rows. If 0 is a class, pass --unlabelled '?'.")
-    markers = {*EMPTY, _class_key(unlabelled or "")}
-    classes: dict[str, str] = {}
-    for text, _ in spellings.most_common():  # a class goes by its commonest spelling
-        if keys[text] not in markers:
-            classes.setdefault(keys[text], text.strip())
     role = table.resolve(roles).get(column)
     if role not in (None, "categorical"):
         raise ValueError(f"Column {column!r} holds the labels, so it cannot be named in --{role}")
-    _check_classes(column, {classes[key]: counts[key] for key in classes}, role == "categorical")
+    cells, notes = table.cells[column].drop(table.repeats_of_header()), []
+    if is_svmlight:  # its labels are numbers, however they are written
+        cells = cells.groupby(parse_numbers(cells), dropna=False).transform("first")
+        if unlabelled is None and _zero_is_unlabelled(parse_numbers(cells)):
+            unlabelled = "0"
+            notes.append("Label 0 marks unlabelled rows. If it is a class, pass --unlabelled '?'.")
+    is_marker = _is_marker(cells, unlabelled or "")
+    names, merges = merge(cells, group_spellings(cells[~is_marker], table.options.letter_case))
+    counts = names.value_counts()
+    _check_classes(column, counts, role == "categorical")
 
-    for key, spelling in classes.items():
-        if key in NO_VALUE or (key == "-1" and not is_svmlight and len(classes) > 2):
-            if unlabelled is None and markers.isdisjoint(counts):
+    keys = pd.Series(counts.index.map(fold), counts.index)
+    if table.options.letter_case is None and len(alike := keys.index[keys.duplicated(keep=False)]):
+        raise ValueError(
+            f"Classes {listing(sorted(alike, key=fold))} differ only in letter case: pass "
+            "--letter-case keep if they are different classes, or else --letter-case ignore"
+        )
+    for spelling, key in keys.items():
+        if key in NO_VALUE or (key in ("-1", "-1.0") and not is_svmlight and len(keys) > 2):
+            if unlabelled is None and not is_marker.any():
                 raise ValueError(
                     f"Column {column!r} has no empty cell, and {spelling!r} may be a class or mark "
                     f"unlabelled rows: pass --unlabelled={spelling}, or else --unlabelled '?'"
                 )
             notes.append(
-                f"{spelling!r} is taken as a class. If it marks unlabelled rows, "
-                f"pass --unlabelled={spelling}"
+                f"{spelling!r} is taken as a class. If it is none: --unlabelled={spelling}"
             )
-    y = np.array([classes.get(keys[text]) for text in texts], dtype=object)
-    return Target(column, y, notes)
+    y = names.reindex(table.cells.index).to_numpy(object, na_value=None)
+    return Target(column, y, merges + notes)
 
 
-def _class_key(text: str) -> str:
-    """Fold a label; 1, +1 and 1.0 are also one class, and a word's full stop does not count."""
-    return re.sub(r"^\+?(-?\d+)(?:[.,]0+)?$|(?<=[^\W\d])\.$", r"\1", fold(text))
+def _is_marker(cells: pd.Series, marker: str) -> pd.Series:
+    """The cells that say "no label". The marker NA finds na, unless the column has NA too."""
+    texts = pd.Series(cells.unique(), dtype="str")
+    found = texts.map(tidy) == tidy(marker)
+    if is_word(marker) or not found.any():
+        found = texts.map(fold) == fold(marker)
+    found |= parse_numbers(texts) == pd.to_numeric(marker, errors="coerce")
+    return cells.isin(texts[found | texts.map(tidy).isin(EMPTY)])
 
 
-def _zero_is_unlabelled(counts: Counter[str]) -> bool:
+def _zero_is_unlabelled(labels: pd.Series) -> bool:
     """SVMlight marks unlabelled rows with 0, while in LIBSVM files 0 is an ordinary class."""
-    others = set(counts) - {"0"}
-    if "0" not in counts or others == {"1"}:
+    others, is_zero = set(labels.dropna()) - {0}, labels == 0
+    if not is_zero.any() or others == {1} or labels.isna().any():  # ? is the marker there
         return False
-    if len(others) < 2 or others == {"-1", "1"} or counts["0"] > counts.total() / 2:
+    if len(others) < 2 or others == {-1, 1} or is_zero.mean() > 0.5:
         return True
     raise ValueError(
-        f"With labels {listing(sorted(counts))}, 0 may be a class or mark unlabelled rows: "
+        f"Beside {len(others)} other labels, 0 may be a class or mark unlabelled rows: "
         "pass --unlabelled 0, or --unlabelled '?' if 0 is a class"
     )
 
 
-def _check_classes(column: str, counts: dict[str, int], categorical: bool) -> None:
+def _check_classes(column: str, counts: pd.Series, categorical: bool) -> None:
     if len(counts) < 2:
-        found = f"only one class, {listing(list(counts))}" if counts else "no labels"
+        found = f"only one class, {counts.index[0]!r}" if len(counts) else "no labels"
         raise ValueError(f"Column {column!r} has {found}: label rows of at least two classes")
     if not categorical and _is_continuous(counts):
         raise ValueError(
@@ -98,17 +99,15 @@ def _check_classes(column: str, counts: dict[str, int], categorical: bool) -> No
             "labelling needs classes. If they are classes, name the column in --categorical"
         )
     if len(counts) > MAX_CLASSES:
-        raise ValueError(
-            f"Column {column!r} has {len(counts):,} classes, past the limit of {MAX_CLASSES}"
-        )
+        raise ValueError(f"There are {len(counts):,} classes, past the limit of {MAX_CLASSES}")
 
 
-def _is_continuous(counts: dict[str, int]) -> bool:
+def _is_continuous(counts: pd.Series) -> bool:
     """Measurements take many values and seldom repeat; class numbers are few, or count up."""
-    values = parse_numbers(pd.Series(list(counts), dtype="str")).dropna()
+    values = parse_numbers(pd.Series(counts.index, dtype="str")).dropna()
     if len(values) < max(3, 0.8 * len(counts)):
         return False
-    seldom_repeat = len(counts) > sum(counts.values()) / 2
+    seldom_repeat = len(counts) > counts.sum() / 2
     if (values % 1 != 0).any():
         return seldom_repeat or len(values) > 12
     counts_up = values.min() in (-1, 0, 1) and values.max() <= 1.2 * len(values)

@@ -1,126 +1,85 @@
-"""Read the two text formats: delimited text (CSV, TSV) and svmlight."""
+"""Turn bytes into text, and delimited text into rows of cells."""
 
 import codecs
 import csv
 import io
 import re
-from itertools import groupby, islice
-from pathlib import Path
+from itertools import islice
 from typing import Any
 
 import chardet
-import pandas as pd
+import clevercsv
 import pyarrow as pa
 import pyarrow.compute as pc
-from sklearn.datasets import load_svmlight_file
 
-from tsvm_lib.tables.cells import bare_numbers, decimal_mark
-from tsvm_lib.tables.layout import table_from_rows
-from tsvm_lib.tables.table import LIMITS, Dialect, Table, check_size
+from tsvm_lib.tables.table import LIMITS
 
 # A table of numbers has too few letters to tell code pages apart, so one is on offer.
-ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
-DELIMITERS = ["\t", ";", ",", "|"]  # a comma may be a decimal mark, so it loses ties
+ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 BATCH_ROWS = 250  # as Python strings, all rows at once would take ten times the file's size
-
-# What other alphabets turn into as cp1252: ïåðâûé (Russian), sýnýf (Turkish), Gyõr, bia³y.
-_NOT_WESTERN = re.compile("[^\\x00-\\x7f]{3}|[ðýþÝÞ]|õ(?!e)|[³¹][a-z]")
-_SVMLIGHT_LINE = re.compile(r"\s*[+-]?[\d.]+(?:\s+(?:qid|\d+):[\d.eE+-]+)+\s*$")
+MAX_LINES_OF_A_CELL = 5  # more lines than this, each shaped like a row, are rows
 
 
-def read_text_file(
-    path: Path, target: str | None, encoding: str | None, delimiter: str | None
-) -> Table:
-    """Read delimited or svmlight text, whichever the file holds."""
-    text, chosen = _read_text(path, encoding)
-    check_size(rows=max(text.count("\n"), text.count("\r")) - 1)
-
-    start = text[:1_000_000]
-    uncommented = filter(str.strip, (line.partition("#")[0] for line in start.splitlines()))
-    if any(map(_SVMLIGHT_LINE.match, islice(uncommented, 5))):
-        return _read_svmlight(path, text)
-    csv.field_size_limit(LIMITS["bytes"])
-    dialect = Dialect(
-        chosen, delimiter or _choose_delimiter(start), "\r\n" if "\r" in text else "\n"
+def decode(data: bytes, encoding: str | None) -> tuple[str, str]:
+    """The text, and the name of its encoding."""
+    whole = len(data) + 1
+    encoding = (
+        encoding or chardet.detect(data, max_bytes=whole, include_encodings=ENCODINGS)["encoding"]
     )
-    check_size(cells=text.count(dialect.delimiter))
-    table = table_from_rows(path, _split(text, dialect.delimiter), target)
-    table.dialect, table.decimal = dialect, _decimal_of_file(table, dialect.delimiter)
-    if encoding is None and chosen == "cp1252":
-        table.notes.append("Read the text as cp1252. If letters look wrong, pass --encoding.")
-    return table
-
-
-def _read_text(path: Path, encoding: str | None) -> tuple[str, str]:
-    data = path.read_bytes()
-    options: dict[str, Any] = {"include_encodings": ENCODINGS, "no_match_encoding": "utf-8"}
-    chosen = encoding or chardet.detect(data, max_bytes=len(data) + 1, **options)["encoding"]
-    if chosen is None:
+    if encoding is None:
         raise ValueError("The file is not CSV, TSV, xlsx, Parquet or svmlight text")
-    advice = "name its --encoding, such as cp1250, cp1251, cp1252 or cp932, or save it as UTF-8"
     try:
-        text, chosen = data.decode(chosen).removeprefix("\ufeff"), codecs.lookup(chosen).name
+        return data.decode(encoding).removeprefix("\ufeff"), codecs.lookup(encoding).name
     except (UnicodeError, LookupError) as error:
-        raise ValueError(f"Cannot read the text ({error}): {advice}") from None
-    if encoding is None and chosen == "cp1252" and _NOT_WESTERN.search(text):
-        raise ValueError(f"The file does not say which alphabet it is in: {advice}")
-    return text, chosen
+        raise ValueError(f"Cannot read the text ({error}): name its --encoding") from None
 
 
-def _choose_delimiter(start: str) -> str:
-    """The one that splits the most rows in a row. A decimal comma does not split the header."""
-
-    def longest_run(delimiter: str) -> int:
-        rows = filter(None, csv.reader(io.StringIO(start, newline=""), delimiter=delimiter))
-        is_split = (len(row) > 1 for row in islice(rows, 200))
-        return max((sum(run) for _, run in groupby(is_split)), default=0)
-
-    return max(DELIMITERS, key=longest_run)
+def detect_delimiter(text: str) -> str:
+    lines = text[:30_000].replace("\0", "").splitlines(keepends=True)
+    dialect = clevercsv.Detector().detect("".join(lines[:200]), delimiters=",;\t| ")
+    return dialect.delimiter if dialect and dialect.delimiter else ","
 
 
-def _split(text: str, delimiter: str) -> pa.LargeListArray:
-    row_type = pa.large_list(pa.large_string())
-    if '"' not in text:  # then nothing needs parsing, and Arrow is several times faster
-        plain = text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\n")
-        lines = pc.split_pattern(pa.array([plain], pa.large_string()), "\n").values
-        return pc.split_pattern(lines, delimiter).cast(row_type)
+def split(text: str, delimiter: str, quotes: str | None) -> pa.LargeListArray:
+    """Unless `quotes` says "csv" or "text", they are text in a file that does not use quoting."""
+    try:
+        rows = _rows(text, delimiter, quoting=quotes != "text")
+    except csv.Error as error:
+        if quotes or _uses_quoting(text, delimiter):
+            raise ValueError(f"{error}. If quotes are part of the cells: --quotes text") from None
+        return _rows(text, delimiter, quoting=False)
+
+    # Two lone quotes also make a valid cell, which swallows the rows between them.
+    spanning = rows.values.filter(pc.match_substring_regex(rows.values, r"[\r\n].*[\pL\pN]"))
+    n_suspects = pc.match_substring(spanning, delimiter).true_count
+    if quotes or not n_suspects or _uses_quoting(text, delimiter):
+        return rows
+    lines = _rows(text, delimiter, quoting=False)
+    if pc.is_in(lines.value_lengths(), rows.value_lengths()).false_count:
+        return rows  # the lines are not shaped like rows
+    if delimiter == "\t" or len(lines) - len(rows) >= MAX_LINES_OF_A_CELL * n_suspects:
+        return lines
+    cell = spanning[0].as_py()[:60]
+    raise ValueError(f"{cell!r} may be one cell (--quotes csv) or several rows (--quotes text)")
+
+
+def _rows(text: str, delimiter: str, quoting: bool) -> pa.LargeListArray:
     # Spaces belong to their cells, unless the file puts one before its opening quotes.
     spaced = f'{delimiter} "' in text and not re.search(rf'{re.escape(delimiter)}[^ \r\n]*"', text)
-    source = io.StringIO(text, newline="")
-    reader = csv.reader(source, delimiter=delimiter, skipinitialspace=spaced, strict=True)
-    batches, rows = [], []
+    csv.field_size_limit(LIMITS["bytes"])
+    form: Any = {"quotechar": '"' if quoting else None, "skipinitialspace": quoting and spaced}
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, strict=True, **form)
+    batches = [pa.array([], pa.large_list(pa.large_string()))]
     try:
-        for row in reader:
-            rows.append(row)
-            if len(rows) == BATCH_ROWS:
-                batches.append(pa.array(rows, row_type))
-                rows = []
-    except csv.Error as error:
-        number = sum(map(len, batches)) + len(rows) + 1
-        raise ValueError(f"Row {number} has a stray or unclosed quote ({error})") from None
-    return pa.concat_arrays([*batches, pa.array(rows, row_type)])
+        while batch := list(islice(reader, BATCH_ROWS)):
+            batches.append(pa.array(batch, batches[0].type))
+    except csv.Error:
+        raise csv.Error(f"A quote by line {reader.line_num} is stray or unclosed") from None
+    return pa.concat_arrays(batches)
 
 
-def _decimal_of_file(table: Table, delimiter: str) -> str | None:
-    """The decimal mark that the first rows prove. Without commas in numbers, it is the point."""
-    sample = pd.Series(table.cells.head(500).to_numpy().ravel()[:50_000], dtype="str")
-    mark = decimal_mark(bare_numbers(sample))
-    if mark is None and delimiter != ";" and not sample.str.fullmatch(r"-?\d+,\d+").any():
-        return "."
-    return mark
-
-
-def _read_svmlight(path: Path, text: str) -> Table:
-    lines = list(io.StringIO(text, newline=None))
-    rows = {n: line for n, line in enumerate(lines, start=1) if line.partition("#")[0].strip()}
-    try:
-        matrix, _ = load_svmlight_file(io.BytesIO("".join(rows.values()).encode()))
-    except (ValueError, OverflowError) as error:
-        raise ValueError(f"Not valid svmlight text: {error}") from None
-    check_size(features=matrix.shape[1])
-    header = ["label", "features"]
-    parts = [[*line.strip().split(maxsplit=1), ""][:2] for line in rows.values()]
-    dropped = len(lines) - len(rows)
-    notes = [f"Dropped {dropped} empty or comment lines."] if dropped else []
-    cells = pd.DataFrame(parts, list(rows), header, dtype="str")
-    return Table(path, cells, header, notes, Dialect(newline="\n"), matrix=matrix)
+def _uses_quoting(text: str, delimiter: str) -> bool:
+    """Whether most quotes belong to cells that are quoted within one line."""
+    inside = rf"[^{re.escape(delimiter)}\r\n]"
+    quoted = re.findall(rf'(?<!{inside})"(?:[^"\r\n]++|"")*+"(?!{inside})', text)
+    return "".join(quoted).count('"') > text.count('"') / 2

@@ -12,13 +12,14 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
-from tsvm_lib.tables.cells import fold
 from tsvm_lib.tables.layout import HEADER_SEARCH_ROWS, table_from_rows
-from tsvm_lib.tables.table import Table, check_size, listing, unique_names
+from tsvm_lib.tables.spellings import fold
+from tsvm_lib.tables.table import LIMITS, Options, Table, check_size, listing, unique_names
 
 
-def read_workbook(path: Path, target: str | None, sheet: str | None) -> Table:
+def read_workbook(path: Path, target: str | None, given: Options) -> Table:
     """Read the named sheet, or else the first visible one that has the target."""
+    sheet = given.sheet
     try:
         _check_workbook_size(path)
         with path.open("rb") as file:
@@ -30,8 +31,10 @@ def read_workbook(path: Path, target: str | None, sheet: str | None) -> Table:
         values = _sheet_values(book, name)
     except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise ValueError(f"Not a readable xlsx workbook: {error}") from None
-    table = table_from_rows(path, _rows_as_text(values), target)
-    table.typed = values[table.cells.index - 1, : len(table.header)]
+    is_number = np.vectorize(type, [object])(values) == float  # noqa: E721
+    table = table_from_rows(path, _rows_as_text(values, is_number), target, given.header_row)
+    kept = table.cells.index - 1, slice(len(table.header))
+    table.typed, table.is_number = values[kept], is_number[kept]
     if sheet is None and len(visible) > 1:
         table.notes.append(f"Read sheet {name!r} of {listing(visible)}; --sheet chooses another.")
     return table
@@ -50,7 +53,9 @@ def read_parquet(path: Path) -> Table:
         raise ValueError("The file has a header but no data rows")
     texts = pa.table([_column_as_text(c) for c in arrow.columns], unique_names(arrow.column_names))
     cells = texts.to_pandas().set_axis(pd.RangeIndex(1, n_rows + 1))
-    return Table(path, cells, arrow.column_names, arrow=arrow)
+    is_text = ["string" in str(kind) or pa.types.is_nested(kind) for kind in arrow.schema.types]
+    is_number = ~np.broadcast_to(is_text, cells.shape)
+    return Table(path, cells, arrow.column_names, is_number=is_number, arrow=arrow)
 
 
 def _sheet_values(book: CalamineWorkbook, name: str) -> np.ndarray:
@@ -63,14 +68,14 @@ def _sheet_values(book: CalamineWorkbook, name: str) -> np.ndarray:
     return values
 
 
-def _rows_as_text(values: np.ndarray) -> pa.LargeListArray:
+def _rows_as_text(values: np.ndarray, is_number: np.ndarray) -> pa.LargeListArray:
     """Arrow spells numbers much faster than Python, but gives long ones an exponent."""
-    flat = values.ravel()
-    is_short = np.array([type(v) is float and -1e9 < v < 1e9 for v in flat.tolist()], dtype=bool)
-    numbers = pa.array(np.where(is_short, flat, 0).astype(float)).cast(pa.large_string())
+    floats = np.where(is_number, values, 0).astype(float)
+    is_other = ~is_number | (abs(floats) >= 1e9)
     # A workbook stores 12 as 12.0.
-    others = [v if type(v) is str else str(v).removesuffix(".0") for v in flat[~is_short]]
-    texts = pc.replace_with_mask(numbers, ~is_short, pa.array(others, pa.large_string()))
+    others = [v if type(v) is str else str(v).removesuffix(".0") for v in values[is_other]]
+    texts = pa.array(floats.ravel()).cast(pa.large_string())
+    texts = pc.replace_with_mask(texts, is_other.ravel(), pa.array(others, pa.large_string()))
     return pa.LargeListArray.from_arrays(np.arange(len(values) + 1) * values.shape[1], texts)
 
 
@@ -84,19 +89,24 @@ def _promise(book: CalamineWorkbook, sheet: str, target: str | None) -> tuple[bo
 
 
 def _check_workbook_size(path: Path) -> None:
-    """Go by what the archive declares, because a small file can unpack into a huge sheet."""
+    """A small file can unpack into a huge sheet, since a far-off value makes all cells up to it."""
     with zipfile.ZipFile(path) as archive:
         check_size(bytes=sum(member.file_size for member in archive.infolist()))
         for member in filter(re.compile(r"xl/worksheets/[^/]+\.xml").fullmatch, archive.namelist()):
             with archive.open(member) as xml:
                 start = xml.read(4096)
-                cells = re.findall(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', start)
-                # Programs that write row by row declare no extent.
-                cells = cells or re.findall(rb'<c r="([A-Z]+)(\d+)"', start + xml.read())
-            if cells:
-                last = max((len(letters), letters) for letters, _ in cells)[1]
-                width = sum((code - 64) * 26**i for i, code in enumerate(last[::-1]))  # A is 1
-                check_size(cells=int(cells[-1][1]) * width)
+                # The declared extent may be missing, and it counts cells that only have a colour.
+                declared = re.findall(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', start)
+                if not 0 < _area(declared) <= LIMITS["cells"]:
+                    filled = re.findall(rb'<c r="([A-Z]+)(\d+)"[^>/]*><[^/]', start + xml.read())
+                    check_size(cells=_area(filled))
+
+
+def _area(cells: list[tuple[bytes, bytes]]) -> int:
+    """How many cells it takes to reach all of these, each given by its letters and its row."""
+    _, last = max(((len(letters), letters) for letters, _ in cells), default=(0, b""))
+    width = sum((code - 64) * 26**i for i, code in enumerate(last[::-1]))  # A is 1
+    return width * max((int(row) for _, row in cells), default=0)
 
 
 def _column_as_text(column: pa.ChunkedArray) -> pa.ChunkedArray:

@@ -4,38 +4,35 @@ import datetime as dt
 import io
 import math
 import re
-from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.parquet as pq
 import xlsxturbo
 
-from tsvm_lib.tables.cells import NUMBER, as_floats
+from tsvm_lib.spreadsheets import as_text
 from tsvm_lib.tables.table import ADDED, Table, rows_listing, unique_names
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".parquet")
-
 XLSX_ROWS, XLSX_COLUMNS, XLSX_CHARACTERS = 1_048_576, 16_384, 32_767
-
-_FORMULA = "[ \t\r\n]*[-=+@]"
-_GROUPED = "[0-9]{1,3}(?:[ \u00a0\u202f][0-9]{3})+(?:[.,][0-9]+)?"
-_HARMLESS = f" *(?:[-=+@]|[+-][$€£¥]?(?:{NUMBER['.']}|{NUMBER[',']}|{_GROUPED}) ?[%€]?) *"
 _CLOCK_FORMATS = {dt.time: "hh:mm:ss", dt.timedelta: "[h]:mm:ss"}
 
 
-def check_format(suffix: str, table: Table | None = None) -> None:
-    """Refuse a file ending that cannot be written, or that cannot hold this table."""
-    if suffix.lower() not in SUFFIXES:
+def check_format(table: Table, suffix: str) -> None:
+    """Refuse a file ending that cannot be written, or that cannot hold this table as it is."""
+    if suffix not in SUFFIXES:
         raise ValueError(f"The output's name must end in one of {', '.join(SUFFIXES)}")
-    if table is not None and suffix.lower() == ".xlsx":
+    # Text output has the input's own bytes, so there a wrong code page does no harm.
+    if table.encoding == "cp1252" and not table.options.encoding and suffix in SUFFIXES[3:]:
+        raise ValueError(
+            "The file does not say which code page it is in, and a wrong one would change its "
+            "letters: pass --encoding cp1252 for Western Europe, or one such as cp1250 or cp1251"
+        )
+    if suffix == ".xlsx":
         n_rows, n_columns = table.cells.shape
-        lengths = [cells.str.len().max() for _, cells in table.cells.items()]
-        longest = max(*lengths, *map(len, table.header))
+        longest = max(max(len(name), cells.str.len().max()) for name, cells in table.cells.items())
         if n_rows >= XLSX_ROWS or n_columns + 2 > XLSX_COLUMNS or longest > XLSX_CHARACTERS:
             raise ValueError(
                 f"xlsx holds at most {XLSX_ROWS:,} rows, {XLSX_COLUMNS:,} columns and "
@@ -43,92 +40,49 @@ def check_format(suffix: str, table: Table | None = None) -> None:
             )
 
 
-def render_table(
-    table: Table, predicted: Sequence[str], confidence: Sequence[float], suffix: str
-) -> tuple[bytes, list[str]]:
-    """The bytes of a file with this ending, and notes on anything that had to change."""
-    check_format(suffix, table)
+def render_table(table: Table, results: pd.DataFrame, suffix: str) -> tuple[bytes, list[str]]:
+    """The bytes of a file with the ADDED columns of `results`, and notes on what had to change."""
+    check_format(table, suffix)
     header, notes = list(table.header), []
     if any(name.strip() in ADDED for name in header):
         earlier = [name.replace("previous ", "").strip() in ADDED for name in header]
         header = [f"previous {n}" if old else n for n, old in zip(header, earlier, strict=True)]
         notes.append("Put 'previous' before the names of the earlier predicted and confidence.")
     header += ADDED
-    labels, numbers = pd.Series(predicted, table.cells.index, dtype="str"), np.asarray(confidence)
-    if suffix.lower() == ".parquet":
-        return _parquet(table, header, labels, numbers), notes
-    if suffix.lower() == ".xlsx":
-        return _workbook(table, header, labels, numbers), notes
-    content, text_notes = _delimited(table, header, labels, numbers, suffix.lower())
-    return content, notes + text_notes
-
-
-def _delimited(
-    table: Table, header: list[str], labels: pd.Series, confidence: np.ndarray, suffix: str
-) -> tuple[bytes, list[str]]:
-    delimiter = table.dialect.delimiter
-    if suffix == ".tsv":
-        delimiter = "\t"
-    elif suffix == ".csv" and delimiter == "\t":
-        delimiter = ","
-    numbers = pd.Series([f"{p:.4f}" for p in confidence.tolist()], labels.index, dtype="str")
-    if table.decimal == "," and delimiter != ",":
-        numbers = numbers.str.replace(".", ",")
-
-    columns = [*(cells for _, cells in table.cells.items()), labels, numbers]
-    risky = np.zeros(len(labels), dtype=bool)
-    for position, cells in enumerate(columns):
-        if not _all_numbers(cells):
-            safe = _as_text(cells)
-            risky |= (safe != cells).to_numpy()
-            columns[position] = _quoted(safe, delimiter)
-    # Joined column by column, since the csv module would take longer than the fit.
-    separator = pa.scalar(delimiter, pa.large_string())
-    lines = pc.binary_join_element_wise(*map(pa.array, columns), separator).to_pylist()
-    names = _as_text(pd.Series(header, dtype="str"))
-    first_line = delimiter.join(_quoted(names, delimiter))
-
-    places = ["the header"] if names.tolist() != header else []
-    places += [rows_listing(labels.index[risky])] if risky.any() else []
+    added = [results[name] for name in ADDED]
+    if suffix == ".parquet":
+        return _parquet(table, header, added), notes
+    if suffix == ".xlsx":
+        return _workbook(table, header, added), notes
+    content, changed = _delimited(table, header, added, suffix)
     note = "Put an apostrophe before text that a spreadsheet would run as a formula, in "
-    content = table.dialect.newline.join([first_line, *lines, ""]).encode(table.dialect.encoding)
-    return content, [note + " and ".join(places) + "."] if places else []
+    return content, notes + [f"{note}{changed}."] * bool(changed)
 
 
-def without_formulas(frame: pd.DataFrame) -> pd.DataFrame:
-    """A copy that is safe to save as CSV: text that looks like a formula gets an apostrophe."""
-    texts = frame.select_dtypes("str")
-    return frame.assign(**{name: _as_text(cells) for name, cells in texts.items()})
+def _delimited(table: Table, header: list[str], added: list[Any], suffix: str) -> tuple[bytes, str]:
+    delimiter = table.delimiter
+    if suffix == ".tsv" or delimiter.isspace():
+        delimiter = "," if suffix == ".csv" else "\t"
+    mark = "," if table.decimal == "," and delimiter != "," else "."
+    confidence = added[1].map(lambda p: f"{p:.4f}".replace(".", mark), na_action="ignore")
+    cells = pd.concat([table.cells, added[0], confidence], axis=1, ignore_index=True).fillna("")
+    safe, names = cells.apply(as_text), as_text(pd.Series(header)).tolist()
+    text = safe.to_csv(sep=delimiter, header=names, index=False, lineterminator=table.newline)
+    # Excel reads UTF-8 rightly only after a byte-order mark.
+    content = text.encode(table.encoding or ("ascii" if text.isascii() else "utf-8-sig"))
+    rows = cells.index[(safe != cells).any(axis=1)]
+    places = {"the header": names != header, rows_listing(rows): len(rows)}
+    return content, " and ".join(place for place, has_changed in places.items() if has_changed)
 
 
-def _all_numbers(cells: pd.Series) -> bool:
-    """Such a column needs no apostrophes or quotes, and a cast is far quicker than patterns."""
-    try:
-        return bool(as_floats(cells).count() == (cells != "").sum())
-    except pa.ArrowInvalid:
-        return False
-
-
-def _as_text(cells: pd.Series) -> pd.Series:
-    found = cells.str.match(_FORMULA).to_numpy(dtype=bool, copy=True)
-    found[found] = ~cells[found].str.fullmatch(_HARMLESS).to_numpy(bool)
-    return cells.mask(found, "'" + cells) if found.any() else cells
-
-
-def _quoted(cells: pd.Series, delimiter: str) -> pd.Series:
-    special = cells.str.contains(f'["\r\n{re.escape(delimiter)}]')
-    return cells.mask(special, '"' + cells.str.replace('"', '""') + '"') if special.any() else cells
-
-
-def _parquet(table: Table, header: list[str], labels: pd.Series, confidence: np.ndarray) -> bytes:
+def _parquet(table: Table, header: list[str], added: list[pd.Series]) -> bytes:
     if table.arrow is not None:
         columns, metadata = table.arrow.columns, table.arrow.schema.metadata
     else:
         columns, metadata = [_one_type(table, i) for i in range(len(table.header))], None
     names = header if len(set(header)) == len(header) else unique_names(header)
-    arrow = pa.table([*columns, pa.array(labels), pa.array(confidence)], names, metadata=metadata)
     content = io.BytesIO()
-    pq.write_table(arrow, content)
+    pq.write_table(pa.table([*columns, *map(pa.array, added)], names, metadata=metadata), content)
     return content.getvalue()
 
 
@@ -141,19 +95,15 @@ def _one_type(table: Table, position: int) -> pa.Array:
     return pa.array(table.cells.iloc[:, position])
 
 
-def _workbook(table: Table, header: list[str], labels: pd.Series, confidence: np.ndarray) -> bytes:
+def _workbook(table: Table, header: list[str], added: list[pd.Series]) -> bytes:
+    columns, clocks = zip(*(_sheet_column(table, i) for i in range(len(table.header))), strict=True)
+    formats: Any = {str(i): {"num_format": clock} for i, clock in enumerate(clocks) if clock}
     # The header goes in as a row, since its names may repeat.
-    grid = np.empty((len(labels) + 1, len(header)), dtype=object, order="F")
-    grid[0], grid[1:, -2], grid[1:, -1] = header, labels, confidence
-    formats: dict[str, Any] = {}
-    for position, (_, cells) in enumerate(table.cells.items()):
-        grid[1:, position], clock = _sheet_column(_own_values(table, position), cells)
-        if clock:
-            formats[str(position)] = {"num_format": clock}
+    grid = {str(i): [header[i], *cells] for i, cells in enumerate([*columns, *added])}
     content = io.BytesIO()
     try:
         xlsxturbo.df_to_xlsx(
-            pd.DataFrame(grid, dtype=object, copy=False).rename(columns=str),
+            pd.DataFrame(grid, dtype=object),
             content,
             header=False,
             column_formats=formats,
@@ -167,17 +117,13 @@ def _workbook(table: Table, header: list[str], labels: pd.Series, confidence: np
     return content.getvalue()
 
 
-def _own_values(table: Table, position: int) -> list[Any]:
-    if table.typed is not None:
-        return table.typed[:, position].tolist()
+def _sheet_column(table: Table, position: int) -> tuple[list[Any], str | None]:
+    """Each value, or its text where a workbook cannot hold it; and the format for times."""
+    texts = table.cells.iloc[:, position]
+    values = (texts if table.typed is None else table.typed[:, position]).tolist()
     if table.arrow is not None:
         with suppress(OverflowError):  # a date beyond the year 9999
-            return table.arrow.column(position).to_pylist()
-    return table.cells.iloc[:, position].tolist()
-
-
-def _sheet_column(values: list[Any], texts: pd.Series) -> tuple[list[Any], str | None]:
-    """Each value, or its text where a workbook cannot hold it; and the format for times."""
+            values = table.arrow.column(position).to_pylist()
     kinds = set(map(type, values)) - {str, type(None)}
     if not kinds or (kinds == {float} and not texts.isin(["inf", "-inf"]).any()):
         return values, None
@@ -186,9 +132,11 @@ def _sheet_column(values: list[Any], texts: pd.Series) -> tuple[list[Any], str |
     def cell(value: Any, text: str) -> Any:
         if isinstance(value, int | float):  # a workbook would round a long identifier
             return value if abs(value) < (1e15 if type(value) is int else math.inf) else text
+        # Workbooks know no time zones, no days before 1900, and nothing below a millisecond.
+        if re.search(r"\.\d{3}0*[1-9]", f"{value} {text}"):
+            return text
         if clock and isinstance(value, dt.time | dt.timedelta):
             return pd.Timedelta(text if type(value) is dt.time else value) / dt.timedelta(days=1)
-        # Workbooks know no time zones, and no days before 1900.
         is_day = isinstance(value, dt.date) and value.year > 1900
         return value if is_day and getattr(value, "tzinfo", None) is None else text
 

@@ -1,6 +1,7 @@
 """Match submissions to students and seeds, mark each, and write the table."""
 
 import math
+import sys
 from argparse import Namespace
 from contextlib import suppress
 from pathlib import Path
@@ -17,8 +18,8 @@ from tsvm_lib.cli.files import check_writable, save_file, text_bytes, write_besi
 from tsvm_lib.cli.mark.submission import mark
 from tsvm_lib.coursework.checks import SHEETS
 from tsvm_lib.coursework.exercise import Sheet
+from tsvm_lib.spreadsheets import without_formulas
 from tsvm_lib.tables import read_table
-from tsvm_lib.tables.writing import without_formulas
 
 
 def run(args: Namespace) -> int:
@@ -66,15 +67,20 @@ def find_submissions(folder: Path) -> dict[str, list[Path]]:
 
 def read_seeds(path: Path) -> dict[str, int]:
     try:
-        cells = read_table(path, "seed").cells.rename(columns=lambda name: name.strip().lower())
-        rows = cells[["student", "seed"]].map(str.strip).itertuples(index=False)
+        table = read_table(path, "seed")
+        cells = table.cells.drop(table.repeats_of_header()).rename(columns=str.lower)
+        rows = list(cells[["student", "seed"]].map(str.strip).itertuples())
     except KeyError:
         raise ValueError(f"{path} needs the columns student and seed") from None
     except ValueError as error:
         raise ValueError(f"{path}: {error}") from None
     seeds: dict[str, int] = {}
-    for name, seed in filter(any, rows):
+    last = max((number for number, _, seed in rows if seed), default=math.inf)
+    for number, name, seed in rows:
         student = normalize("NFC", name)
+        if number > last or not (student or seed.isdecimal()):  # a remark, a total or units
+            print(f"{path}: row {number} ({name!r}) has no seed, and is left out", file=sys.stderr)
+            continue
         if student in seeds:
             raise ValueError(f"{path} lists {student!r} twice")
         if not seed.isdecimal():

@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from tsvm_lib.cli.sweep.jobs import Job
-from tsvm_lib.tables.writing import without_formulas
+from tsvm_lib.spreadsheets import without_formulas
 
 
 def gather(finished: Sequence[tuple[Job, Path]], parameters: Sequence[str]) -> pd.DataFrame:

@@ -94,8 +94,6 @@ def do_job(
             modules=job.notebook.path.parent if modules is None else copies,
             tables_shown_as=Path(job.notebook.name),
             mathjax=f"../../{MATHJAX}",
-            ignored=[
-                work
-            ],  # it holds only the inputs, which the key covers, and what the run makes
+            ignored=[work],  # the key covers its inputs, and the run makes the rest
             threads=1,
         )

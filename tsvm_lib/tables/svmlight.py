@@ -1,0 +1,47 @@
+"""Read svmlight text: on each line a label, and then index:value for each feature."""
+
+import io
+import re
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from scipy import sparse
+
+from tsvm_lib.tables.cells import NUMBER, parse_numbers
+from tsvm_lib.tables.table import Table, check_size
+
+# Comments, empty lines and lines without features may come before the first feature.
+SVMLIGHT_START = re.compile(r"(?:\s|#.*+|[-+.,?\deE]++\s)*+(?:qid|\d+):\S+(?:\s|$)")
+
+
+def read_svmlight(path: Path, text: str) -> Table:
+    every_line = pd.Series(dict(enumerate(io.StringIO(text, None), start=1))).str.strip()
+    lines = every_line[every_line.str.match("[^#]")]
+    labels = lines.str.replace("[ \t#].*", "", regex=True)
+    features = lines.str.replace("^[^ \t#]*[ \t]*", "", regex=True)
+    pairs = features.str.replace("^qid:[0-9]+|#.*", "", regex=True).str.strip()
+
+    def refuse(at_fault: pd.Series | np.ndarray, cause: str) -> None:
+        if len(numbers := lines.index[at_fault]):
+            raise ValueError(f"Line {numbers[0]} of the svmlight text {cause}")
+
+    refuse(labels.str.contains(","), "has several labels, where one is needed")
+    refuse(~labels.str.fullmatch(rf"{NUMBER['.']}|\?"), "does not start with a label")
+    refuse(~pairs.str.fullmatch("(?:[0-9]{1,15}:[^ \t:]+(?:[ \t]+|$))*"), "is not all index:value")
+    words = pc.ascii_split_whitespace(pa.array(pairs.mask(pairs == "").str.replace(":", " ")))
+    rows = pc.list_parent_indices(words).to_numpy()[::2]
+    numbers = parse_numbers(pd.Series(pc.list_flatten(words), dtype="str")).to_numpy()
+    columns, values = numbers[::2].astype(int), numbers[1::2]
+    refuse(rows[np.isnan(values)], "has a feature that is not a finite number")
+    if np.array_equal(np.sort(values[columns == 0]), np.arange(len(lines)) + 1):
+        refuse(rows, "has a serial number in 0:, so the file holds a kernel matrix, not features")
+    columns -= min(columns.min(), 1)  # indices start at 1, unless one is 0
+    check_size(features=columns.max() + 1)
+    matrix = sparse.csr_matrix((values, (rows, columns)), (len(lines), columns.max() + 1))
+    refuse(np.diff(matrix.indptr) < np.bincount(rows, minlength=len(lines)), "repeats an index")
+    cells = pd.DataFrame({"label": labels, "features": features})
+    notes = [f"Dropped {n} empty or comment lines."] if (n := len(every_line) - len(lines)) else []
+    return Table(path, cells, list(cells), notes, encoding="utf-8", newline="\n", matrix=matrix)
