@@ -8,7 +8,9 @@ _NUMBER = "[+-][$€£¥]?[.,]?[0-9](?:[0-9.,]|[ \u00a0\u202f][0-9]{3})*(?:[eE][
 
 def as_text(cells: pd.Series) -> pd.Series:
     """Put an apostrophe before each cell that starts like a formula, except a number or a sign."""
-    found = cells.str.match(_FORMULA) & ~cells.str.fullmatch(f" *(?:[-=+@]|{_NUMBER}) *")
+    found = cells.str.match(_FORMULA).to_numpy(dtype=bool, copy=True)
+    if found.any():
+        found[found] = ~cells[found].str.fullmatch(f" *(?:[-=+@]|{_NUMBER}) *").to_numpy(bool)
     return cells.mask(found, "'" + cells) if found.any() else cells
 
 

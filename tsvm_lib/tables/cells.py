@@ -94,6 +94,7 @@ def parse_times(cells: pd.Series, order: str | None) -> pd.Series:
         return (pd.to_timedelta(in_full, errors="coerce") / day).reindex(cells.index)
     month_first = _AS_MONTH_FIRST[order or _date_order(dates)]
     dates = dates.str.replace(_DAY_MONTH_YEAR, month_first, regex=True)
+    dates = dates.str.replace(r"^([0-9]+)/([0-9]+)/([0-9]{4})", r"\3-\1-\2", regex=True)  # faster
     moments = pd.to_datetime(dates, format="mixed", errors="coerce", utc=True)
     moments = moments[moments.dt.year > 1]  # year 1 stands for no year, as in Mar-22
     return ((moments - pd.Timestamp("1970", tz="UTC")) / day).reindex(cells.index)

@@ -51,12 +51,12 @@ def encode_features(table: Table, target: Target, roles: Mapping[str, str] | Non
         raise ValueError(f"No column is left to learn from: {reasons or 'there is only one'}")
     index = table.cells.index
     is_data = ~index.isin(_not_data(table, used)) | pd.notna(target.y)
-    is_fitted = is_data & np.any([pd.DataFrame(c.values).notna().any(axis=1) for c in used], axis=0)
-    blocks = []
+    is_fitted = is_data & np.any([column.has_value() for column in used], axis=0)
+    blocks, width = [], 0
     for column in used:
         blocks.append(_encode(column, is_fitted))
-        check_size(numbers=len(index) * sum(block.shape[1] for block in blocks))
-    X = np.zeros((len(index), sum(block.shape[1] for block in blocks)))
+        check_size(numbers=len(index) * (width := width + blocks[-1].shape[1]))
+    X = np.zeros((len(index), width))
     X[is_fitted] = np.hstack(blocks)
 
     odd_rows = {
@@ -75,22 +75,30 @@ def _not_data(table: Table, columns: list[Column]) -> list[int]:
     """The numbers of the rows that seem to be no data, unless they have a label."""
     index, found = table.cells.index, [*table.repeats_of_header()]
     ends = index[:2].union(index[-END_ROWS:])
-    has_value = pd.Series(False, index)
+    has_value = np.zeros(len(index), dtype=bool)
     for column in columns:
         values = column.values
         if column.role == "categorical":  # a remark would pass for a category of its own
-            values = values.where(values.duplicated(keep=False) & (values != ""))
-        has_value |= pd.DataFrame(values).notna().any(axis=1)
-        if column.role == "numeric" and values.ndim == 1 and (row := values.abs().idxmax()) in ends:
-            # A total stands out from the other numbers of its column, and is their sum.
-            others = values.drop(row)
-            is_sum = np.isclose(values[row], [others.sum(), others.loc[:row].sum()], 2e-3, 0).any()
-            found += [row] if is_sum and abs(values[row]) > 1.5 * others.abs().max() else []
+            has_value |= (
+                column.has_value() & (values.duplicated(keep=False) & (values != "")).values
+            )
+        else:
+            has_value |= column.has_value()
+        if column.role == "numeric" and values.ndim == 1:
+            found += [row for row in index[_is_total(values.to_numpy())] if row in ends]
     # Units and remarks stand above the first value or below the last. One word is a row's name.
-    for row in ends.intersection(index[~(has_value.cummax() & has_value[::-1].cummax()[::-1])]):
+    for row in ends.difference(index[has_value.argmax() : len(index) - has_value[::-1].argmax()]):
         words = set(" ".join(table.cells.loc[row]).lower().split()) - {"?", "na", "n/a", "nan"}
         found += [] if re.fullmatch(r"(\w\S*)?", " ".join(words)) else [row]
     return found
+
+
+def _is_total(numbers: np.ndarray) -> np.ndarray:
+    """A total stands out from the other numbers, and is the sum of those above it, or of all."""
+    numbers = np.nan_to_num(numbers)
+    sums = numbers.cumsum() - numbers, numbers.sum() - numbers
+    stands_out = abs(numbers) > 1.5 * np.sort(abs(numbers))[-2:][0]
+    return stands_out & np.isclose(numbers, sums, rtol=2e-3, atol=0).any(axis=0)
 
 
 def _encode(column: Column, rows: np.ndarray) -> np.ndarray:
@@ -100,10 +108,11 @@ def _encode(column: Column, rows: np.ndarray) -> np.ndarray:
         return pd.get_dummies(values).to_numpy()
     if column.role == "text":
         return _encode_text(values.fillna(""))
-    if n_missing := values.isna().to_numpy().sum():
-        column.action += f"; {n_missing:,} missing, filled with the median"
-        values = values.fillna(values.median()).fillna(0)
-    return _standardise(values.to_numpy().reshape(len(values), -1))
+    X = values.to_numpy().reshape(len(values), -1)
+    if (is_missing := np.isnan(X)).any():
+        column.action += f"; {is_missing.sum():,} missing, filled with the median"
+        X = np.where(is_missing, np.nan_to_num(values.median()), X)
+    return _standardise(X)
 
 
 def _standardise(X: np.ndarray) -> np.ndarray:

@@ -44,7 +44,7 @@ def table_from_rows(
         return body[before[starts[body + 1]] > before[ends]]
 
     notes = []
-    is_one_longer = len(overlong()) and (lengths[body] == len(header) + 1).all()
+    is_one_longer = len(header) > 1 and len(overlong()) and (lengths[body] == len(header) + 1).all()
     if is_one_longer and len(flat.take(starts[body]).unique()) == len(body):
         header.insert(0, "")  # as R writes a table
         notes.append("Every row has one cell more than the header: the first is the row's name.")
@@ -122,4 +122,4 @@ def _compare(row: list[str], below: list[list[str]], names_target: bool) -> tupl
     ends_in_a_name = all(other[-1] != row[-1] for other in below)
     if like <= len(numbers) and (names_target or (are_in_order and ends_in_a_name)):
         return 0, unlike
-    return like, unlike + (names_target and not numbers)
+    return like, max(unlike, like if names_target and not numbers else 0)

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -30,6 +31,9 @@ class Column:
     values: Any = None  # a series, or a frame for vectors; NaN where a cell says nothing
     notes: list[str] = field(default_factory=list)
 
+    def has_value(self) -> np.ndarray:
+        return pd.notna(self.values.to_numpy()).reshape(len(self.values), -1).any(axis=1)
+
 
 def read_column(table: Table, name: str, role: str | None = None) -> Column:
     """Read a column in the given role, or in the one that its cells suggest."""
@@ -37,10 +41,9 @@ def read_column(table: Table, name: str, role: str | None = None) -> Column:
     if role == "ignore" or (role is None and table.is_earlier_output(name)):
         return Column("ignore", f"left out ({'as asked' if role else 'an earlier result'})")
     if role in (None, "numeric") and cells.str.contains("[0-9０-９]").any():
-        is_asked = role == "numeric"
-        found = _vectors(cells) or _numbers(cells, table.decimal, is_asked)
-        if found := found or _times(cells, table.options.date_order, is_asked):
-            return found
+        for read in (_numbers, _times, _vectors):
+            if found := read(cells, table, is_asked=role == "numeric"):
+                return found
     if role == "numeric":
         raise ValueError(f"Column {name!r} is named in --numeric, but no cell holds a number")
     cells = cells.mask(cells.str.strip().isin(EMPTY))
@@ -51,7 +54,7 @@ def read_column(table: Table, name: str, role: str | None = None) -> Column:
     return _categories(cells.fillna(""), table.options.letter_case)
 
 
-def _vectors(cells: pd.Series) -> Column | None:
+def _vectors(cells: pd.Series, table: Table, is_asked: bool) -> Column | None:
     """Lists of numbers, such as embeddings: [0.1, 0.2]."""
     lists = cells[~cells.isin(["", "[]"])]
     if not lists.str.fullmatch(r"\[(?:[-+0-9.,e \r\n]|nan|None)+\]").all():
@@ -66,33 +69,36 @@ def _vectors(cells: pd.Series) -> Column | None:
     return Column("numeric", f"{lengths[0]} features, scaled", vectors)
 
 
-def _numbers(cells: pd.Series, decimal: str | None, is_asked: bool) -> Column | None:
-    text, top = cells, cells[~cells.isin(NO_VALUE)].head(100)
-    units = top.str.extract(_WITH_UNIT)[0].dropna()
-    if units.nunique() == 1 and len(units) > len(top) / 2:
-        text = text.str.strip().str.removesuffix(units.iloc[0])  # 12 kg
-    is_bound = text.str.contains(_BOUND)
-    numbers = parse_numbers(text.str.replace(_BOUND, "", regex=True), decimal)
-    strays, exact = _strays(cells, numbers), numbers[~is_bound].dropna()
-    if not is_asked:
-        if exact.nunique() < 2 or not _mostly(exact, _strays(cells, numbers.mask(is_bound))):
+def _numbers(cells: pd.Series, table: Table, is_asked: bool) -> Column | None:
+    numbers = exact = parse_numbers(cells, table.decimal)
+    strays, notes = _strays(cells, numbers), []
+    if len(strays):  # they may be numbers with a unit, as in 12 kg, or bounds, as in <10
+        units = strays.head(100).str.extract(_WITH_UNIT)[0].dropna().unique()
+        unit = units[0] if len(units) == 1 and len(strays) > numbers.count() else ""
+        text = cells.str.strip().str.removesuffix(unit)
+        numbers = parse_numbers(text.str.replace(_BOUND, "", regex=True), table.decimal)
+        is_bound = text.str.contains(_BOUND) & numbers.notna()
+        exact, strays = numbers.mask(is_bound), _strays(cells, numbers)
+        notes += _note(cells[is_bound], "read as their bounds")
+        notes += _note(strays, "not a number, so taken as missing")
+        if not (is_asked or _mostly(exact, _strays(cells, exact))):
             return None
-        are_whole = (exact % 1 == 0).all()
-        if are_whole and _is_identifier(exact, str(cells.name)):
-            return Column("ignore", "left out (an identifier)")
-        # These have no order: postcodes with leading zeros, A567 among 1234, dollars among euros.
-        codes = strays.str.fullmatch("[^ ]*[0-9][^ ]*" if are_whole else "[A-Z]+[0-9.]+")
-        has_zeros = are_whole and cells.str.match(" *0[0-9]{2}").any()
-        currencies = cells[cells.str.contains(CURRENCY)].str.extract(f"({CURRENCY})")[0]
-        if has_zeros or codes.sum() > max(1, len(exact) / 100) or currencies.nunique() > 1:
-            return None
-    notes = _note(cells[is_bound & numbers.notna()], "read as their bounds")
-    notes += _note(strays, "not a number, so taken as missing")
-    return Column("numeric", "scaled", numbers, notes) if numbers.count() else None
+    found = Column("numeric", "scaled", numbers, notes)
+    if is_asked or not numbers.min() < numbers.max():
+        return found if is_asked and numbers.count() else None
+    are_whole = not np.any(numbers.to_numpy() % 1 > 0)
+    if are_whole and _is_identifier(numbers.dropna(), str(cells.name)):
+        return Column("ignore", "left out (an identifier)")
+    # These have no order: postcodes with leading zeros, A567 among 1234, dollars among euros.
+    code = re.compile(r"\S*\d\S*" if are_whole else r"[A-Z]+[\d.]+")
+    has_codes = sum(bool(code.fullmatch(stray)) for stray in strays) > max(1, len(cells) / 100)
+    has_zeros = are_whole and cells.str.match(" *0[0-9]{2}").any()
+    currencies = set(re.findall(CURRENCY, "".join(cells.iloc[:: len(cells) // 1000 + 1].tolist())))
+    return None if has_codes or has_zeros or len(currencies) > 1 else found
 
 
-def _times(cells: pd.Series, date_order: str | None, is_asked: bool) -> Column | None:
-    days = parse_times(cells, date_order)
+def _times(cells: pd.Series, table: Table, is_asked: bool) -> Column | None:
+    days = parse_times(cells, table.options.date_order)
     strays = _strays(cells, days)
     if days.nunique() < 2 or not (is_asked or _mostly(days, strays)):
         return None
@@ -137,8 +143,8 @@ def _is_identifier(present: pd.Series, name: str) -> bool:
 
 def _strays(cells: pd.Series, values: pd.Series) -> pd.Series:
     """The cells that gave no value, though they do not say that the value is missing."""
-    unread = cells[values.isna()]
-    return unread[~unread.str.strip().str.lower().isin(NO_VALUE)]
+    unread = cells[np.isnan(values.to_numpy())]
+    return unread[~unread.str.strip().str.lower().isin(NO_VALUE)] if len(unread) else unread
 
 
 def _mostly(values: pd.Series, strays: pd.Series) -> bool:

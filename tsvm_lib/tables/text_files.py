@@ -50,7 +50,9 @@ def split(text: str, delimiter: str, quotes: str | None) -> pa.LargeListArray:
         return _rows(text, delimiter, quoting=False)
 
     # Two lone quotes also make a valid cell, which swallows the rows between them.
-    spanning = rows.values.filter(pc.match_substring_regex(rows.values, r"[\r\n].*[\pL\pN]"))
+    spanning = rows.values.filter(
+        pc.match_substring_regex(rows.values, r"[\r\n].*[\pL\pN]|\t.*[\r\n]")
+    )
     n_suspects = pc.match_substring(spanning, delimiter).true_count
     if quotes or not n_suspects or _uses_quoting(text, delimiter):
         return rows

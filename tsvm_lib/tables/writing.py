@@ -1,5 +1,6 @@
 """Render a table with its new columns, leaving every cell as it was and never as a formula."""
 
+import csv
 import datetime as dt
 import io
 import math
@@ -54,25 +55,32 @@ def render_table(table: Table, results: pd.DataFrame, suffix: str) -> tuple[byte
         return _parquet(table, header, added), notes
     if suffix == ".xlsx":
         return _workbook(table, header, added), notes
-    content, changed = _delimited(table, header, added, suffix)
-    note = "Put an apostrophe before text that a spreadsheet would run as a formula, in "
-    return content, notes + [f"{note}{changed}."] * bool(changed)
+    return _delimited(table, header, added, suffix, notes), notes
 
 
-def _delimited(table: Table, header: list[str], added: list[Any], suffix: str) -> tuple[bytes, str]:
+def _delimited(
+    table: Table, header: list[str], added: list[pd.Series], suffix: str, notes: list[str]
+) -> bytes:
     delimiter = table.delimiter
     if suffix == ".tsv" or delimiter.isspace():
         delimiter = "," if suffix == ".csv" else "\t"
     mark = "," if table.decimal == "," and delimiter != "," else "."
     confidence = added[1].map(lambda p: f"{p:.4f}".replace(".", mark), na_action="ignore")
-    cells = pd.concat([table.cells, added[0], confidence], axis=1, ignore_index=True).fillna("")
-    safe, names = cells.apply(as_text), as_text(pd.Series(header)).tolist()
-    text = safe.to_csv(sep=delimiter, header=names, index=False, lineterminator=table.newline)
+    columns = [*(cells for _, cells in table.cells.items()), added[0], confidence]
+    cells = pd.concat([pd.Series(header), *columns], ignore_index=True).fillna("")  # end to end
+    safe, width = as_text(cells), len(header)
+    is_changed = (safe != cells).to_numpy()
+    rows = table.cells.index[is_changed[width:].reshape(width, -1).any(axis=0)]
+    places = ["the header"] if is_changed[:width].any() else []
+    if places := places + ([rows_listing(rows)] if len(rows) else []):
+        note = "Put an apostrophe before text that a spreadsheet would run as a formula, in"
+        notes.append(f"{note} {' and '.join(places)}.")
+    output, texts = io.StringIO(), safe.to_numpy()
+    writer = csv.writer(output, delimiter=delimiter, lineterminator=table.newline)
+    writer.writerows([texts[:width], *texts[width:].reshape(width, -1).T.tolist()])
+    text = output.getvalue()
     # Excel reads UTF-8 rightly only after a byte-order mark.
-    content = text.encode(table.encoding or ("ascii" if text.isascii() else "utf-8-sig"))
-    rows = cells.index[(safe != cells).any(axis=1)]
-    places = {"the header": names != header, rows_listing(rows): len(rows)}
-    return content, " and ".join(place for place, has_changed in places.items() if has_changed)
+    return text.encode(table.encoding or ("ascii" if text.isascii() else "utf-8-sig"))
 
 
 def _parquet(table: Table, header: list[str], added: list[pd.Series]) -> bytes:
