@@ -9,10 +9,12 @@ ARGS ?=
 override VENV := $(patsubst ~/%,$(HOME)/%,$(VENV))
 PY = "$(VENV)/bin/python"
 SETUP = @"$(PYTHON)" tools/setup_venv.py "$(VENV)"
+OLDEST = "$(VENV)/oldest"
 # Tests run one to a core, so their numerics must not start threads of their own.
 ONE_THREAD = OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1
+PYTEST = -m pytest --numprocesses auto --maxprocesses 8 --dist worksteal
 
-.PHONY: help run lab site speed accuracy test test-browser lint notebooks pins
+.PHONY: help run lab site speed accuracy test test-oldest test-browser lint notebooks pins
 .NOTPARALLEL:
 
 help:  ## list the targets
@@ -40,7 +42,15 @@ accuracy:  ## measure the accuracy tables
 	$(PY) -m benchmarks.accuracy $(ARGS)
 
 test: lint  ## lint, then run every test that needs no browser
-	$(ONE_THREAD) $(PY) -m pytest --numprocesses auto --maxprocesses 8 --dist worksteal $(ARGS)
+	$(ONE_THREAD) $(PY) $(PYTEST) $(ARGS)
+
+test-oldest:  ## run the tests on the lowest versions that pyproject.toml allows
+	$(SETUP)
+	$(PY) -m pip install --quiet uv
+	$(PY) -m uv venv --quiet --clear --python 3.11 $(OLDEST)
+	$(PY) -m uv pip install --quiet --python $(OLDEST) --resolution lowest-direct \
+		--editable ".[dev,dask,published]"
+	$(ONE_THREAD) $(OLDEST)/bin/python $(PYTEST) $(ARGS)
 
 test-browser:  ## check the site and JupyterLab in Chromium; screenshots go to runs/browser/
 	$(SETUP) dev lab site browser

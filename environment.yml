@@ -7,7 +7,7 @@ dependencies:
   - python>=3.11,<3.14
   - clarabel>=0.11
   - cvxpy>=1.9
-  - filelock>=3.16
+  - filelock>=3.24
   - ipykernel>=6.29
   - ipywidgets>=8.1
   - jinja2>=3.1
@@ -16,7 +16,7 @@ dependencies:
   - jupyter_client>=8.6
   - jupyterlab>=4.4
   - matplotlib-base>=3.10
-  - nbconvert>=7.16
+  - nbconvert>=7.16.6
   - nbformat>=5.10
   - numba>=0.62
   - numpy>=2.0
