@@ -64,12 +64,19 @@ def test_the_stated_decimal_mark_settles_doubt(mark, expected):
         ("when", [str(1_650_000_000 + 9973 * i * i) for i in range(20)], "numeric"),
         ("amount", [str(10_000_000 + 997 * i * i) for i in range(20)], "numeric"),
         ("index", [str(i * i % 7) for i in range(20)], "numeric"),
-        ("ticket no", [str(500 + i * i) for i in range(20)], "ignore"),
+        ("ticket no", [str(500 + 7 * i % 20) for i in range(20)], "ignore"),
         ("x", [f"{'A' * (i % 5 == 0)}{4000 + 7 * i}" for i in range(40)], "ignore"),
         ("x", [f"{'V' * (i % 5 == 0)}{i % 20}.1" for i in range(60)], "categorical"),
         ("x", ["1.2.3", "1.4.0", "2.0.1"] * 5, "categorical"),
         ("x", ["10-20", "20-30", "1-50", "T45"] * 5, "categorical"),
-        ("x", ["$5", "€5", "$7", "€9"] * 5, "categorical"),
+        ("x", [str(i * i) if i % 20 else "#DIV/0!" for i in range(120)], "numeric"),
+        ("x", [str(i * i) for i in range(60)] + ["12a", "1O5"], "numeric"),
+        ("bearing", [f"{7 * i:03d}" for i in range(40)], "numeric"),
+        ("customer", [str(5001 + i) for i in range(20)], "ignore"),
+        ("day", [str(i) for i in range(20)], "numeric"),
+        ("NO", [str(i * i) for i in range(20)], "numeric"),
+        ("x", ["3.20 V", "5 V"] * 10, "numeric"),
+        ("x", ["Mar-22", "Jan-23"] * 10, "date"),
         ("x", ["<5", "5", ">5"] * 5, "categorical"),
         ("x", ["1", ""] * 10, "categorical"),
         ("x", [f"{a} {b}" for a in "abcdefgh" for b in "stuvwxyz"], "text"),
@@ -173,8 +180,13 @@ def test_vectors_are_features(tmp_path, suffix):
 
 
 def test_lists_of_unequal_length_are_not_vectors():
-    with pytest.raises(ValueError, match="unequal length"):
-        read(["[0.5, 1]", "[0.5]"])
+    assert "unequal length" in read(["[0.5, 1]", "[0.5]"]).action
+
+
+def test_amounts_in_several_currencies_are_asked_about():
+    with pytest.raises(ValueError, match="mixes currencies"):
+        read(["$5", "€5", "$7"])
+    assert read(["$5", "€5", "$7"], role="numeric").values.tolist() == [5, 5, 7]
 
 
 @pytest.mark.parametrize("mixed", [False, True])

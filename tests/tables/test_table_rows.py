@@ -39,6 +39,8 @@ NOT_DATA = {
     "total in German": lambda text: f"{text}Summe,{totals(text)},\n",
     "total without a word": lambda text: f"{text},{totals(text)},\n",
     "total on top": lambda text: text.replace("kind\n", f"kind\nAll,{totals(text)},\n"),
+    "total that is out of date": lambda text: f"{text}Grand total,555,555,\n",
+    "subtotal": lambda text: text.replace("n20,", "Subtotal,301,299,\nn20,"),
     "units": lambda text: text.replace("kind\n", "kind\n,cm,m2,\n"),
     "remark": lambda text: text + "Source: the spring survey,,,\n",
     "joined files": lambda text: text.replace("n20,", "name,width,height,kind\nn20,"),
@@ -86,9 +88,40 @@ def test_a_category_may_be_called_total_or_average(save, word):
     assert rows["predicted"].tolist() == ["a", "b"] * 600
 
 
+def test_a_rare_count_that_happens_to_be_a_sum_is_data(save, sizes):
+    kids = ["kids", 1, 1, 1, *[0] * 36, 3]
+    text = "".join(f"{n},{line}\n" for n, line in zip(kids, sizes.splitlines(), strict=True))
+    assert label_table(read_table(save(text))).features.is_data.all()
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("t.csv", "when,y\n" + "29 Nov 2023 04:00,a\n" * 30),
+        ("t.csv", "tags,y\n" + "a|b|c|d,a\n" * 30),
+        ("t.tsv", "tags\ty\n" + "a,b,c,d\ta\n" * 30),
+        ("t.csv", "text,spam\n" + "win a prize,spam\nsee you soon,ham\n" * 15),
+        ("t.csv", "12:30:05 export\nx,y\n" + "1,a\n" * 30),
+    ],
+)
+def test_two_columns_are_found_without_a_target(save, name, text):
+    assert read_table(save(text, name)).cells.shape == (30, 2)
+
+
+def test_a_header_with_gaps_is_no_title(save):
+    table = read_table(save(",x,,y\ns0,ND,ND,blank\nn1,2,3,a\nn2,4,1,b\nn3,5,1,b\n"))
+    assert table.header == ["", "x", "", "y"]
+
+
 def test_a_row_that_has_a_label_is_data(save, sizes):
     result = label_table(read_table(save(f"{sizes}Total,{totals(sizes)},large\n")))
     assert result.features.is_fitted.all()
+
+
+def test_a_total_with_a_count_for_a_label_keeps_it_and_changes_nothing(save, sizes):
+    rows = written(label_table(read_table(save(f"{sizes}Total,{totals(sizes)},8\n"))))
+    assert rows[:-1] == written(label_table(read_table(save(sizes))))
+    assert rows[-1][3:] == ["8", "8", "1.0000"]
 
 
 def test_a_labelled_row_without_values_keeps_its_label_and_draws_no_row(save, sizes):
@@ -137,6 +170,8 @@ def test_a_class_named_as_the_target_is_not_the_header(save, title, header, row)
         "very good food,\nrude and slow,bad\n"
         + "".join(f"{'so ' * i},\n" for i in range(1, 200))
         + "warm,good\nsour,bad\n",
+        "3.1,14.4,rare\n2,1,b\n3,1,a\n4,2,b\n",
+        "NA,NA,a\n2,1,b\n3,1,a\n",
         "red,yes\nblue,no\nred,no\nblue,yes\n",
         "W001,2024-01-31,a\nW002,2024-02-03,b\nW003,2024-02-09,\n",
     ],
@@ -146,7 +181,17 @@ def test_a_table_without_column_names_is_asked_for_them(save, text):
         load_table(save(text))
 
 
-@pytest.mark.parametrize("header", ["2019,2020,2021,y", "0,1,2,3", "950,1000,1050,y", "a,2020,b,y"])
+@pytest.mark.parametrize(
+    "header",
+    [
+        "2019,2020,2021,y",
+        "0,1,2,3",
+        "950,1000,1050,y",
+        "a,2020,b,y",
+        "2021,2020,2019,y",
+        "0-14,15-64,65+,y",
+    ],
+)
 def test_numbers_may_name_columns(save, header):
     assert read_table(save(f"{header}\n7,2020,1,0\n5,9,3,1\n2,8,1,\n")).header == header.split(",")
 
@@ -160,7 +205,13 @@ def test_the_header_row_can_be_given(save):
 
 @pytest.mark.parametrize("delimiter", ",\t")
 @pytest.mark.parametrize(
-    "odd", [{3: '"fine', 25: 'a pizza of 12"'}, {3: '"fine'}, {3: '"So" good', 9: 'a 5" nail'}]
+    "odd",
+    [
+        {3: '"fine', 25: 'a pizza of 12"'},
+        {3: '"fine'},
+        {3: '"a', 25: 'b"', 26: '"c"', 27: '"d"'},
+        {3: '"So" good', 9: 'a 5" nail'},
+    ],
 )
 def test_quotes_are_text_where_the_file_does_not_use_quoting(save, delimiter, odd):
     rows = [[odd.get(i, f"note {i}"), "ab"[i % 2] * (i < 9)] for i in range(30)]

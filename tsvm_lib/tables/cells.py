@@ -17,14 +17,14 @@ NUMBER = {  # by decimal mark; the other mark may group the thousands
     ".": rf"[+-]?(?:(?:[0-9]+|[1-9][0-9]{{0,2}}(?:,[0-9]{{3}})+)(?:\.[0-9]*)?|\.[0-9]+){_EXPONENT}",
     ",": rf"[+-]?(?:(?:[0-9]+|[1-9][0-9]{{0,2}}(?:\.[0-9]{{3}})+)(?:,[0-9]+)?|,[0-9]+){_EXPONENT}",
 }
-CURRENCY = "[$€£¥₹]"
+CURRENCY = "R?[$€£¥₹₽₩₪₺]|USD|EUR|GBP|CHF"
 _DAY_MONTH_YEAR = r"^([0-9]{1,2})[-/. ]([0-9]{1,2})[-/. ]([0-9]{2,4})"  # in some order
 _AS_MONTH_FIRST = {"mdy": r"\1/\2/\3", "dmy": r"\2/\1/\3", "ymd": r"\2/\3/\1"}
 # pandas would also make dates of codes such as T45 and 1-50, so it sees only these forms.
 _DATE = (
     rf"{_DAY_MONTH_YEAR}.*|[0-9]{{4}}(?:[-/. ][0-9]{{1,2}}.*|-?Q[1-4])|[0-9]{{1,2}}[-/][0-9]{{4}}"
     r"|.{0,16}(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec).{0,14}[0-9]{2}.{0,24}"
-    r"|[0-9]{1,2}[0-9:.]* ?[ap]\.?m\.?"
+    r"|[0-9]{1,2}[0-9:.]* ?[ap]\.?m\.?|[0-9]{2}:[0-9:.]+(?:Z|[-+][0-9:]+)|[0-9]{8}T[0-9]{4}.*"
 )
 _DURATION = (
     r"-?(?:[0-9]+ days?,? )?[0-9]+:[0-9]{2}(?::[0-9]{2})?(?:\.[0-9]+)?|PT?[0-9][0-9.DTHMS]*[DHMS]"
@@ -56,7 +56,7 @@ def bare_numbers(cells: pd.Series) -> pd.Series:
     """Take off what people put round a number: currency, per cent, grouping spaces, brackets."""
     text = pd.Series(pc.utf8_normalize(pa.array(cells), "NFKC"), dtype="str", name=cells.name)
     text = text.set_axis(cells.index).str.replace(f"{CURRENCY}|%", "", regex=True).str.strip()
-    text = text.str.replace("\N{MINUS SIGN}", "-")
+    text = text.str.replace("[\N{MINUS SIGN}\N{EN DASH}]", "-", regex=True)
     grouped = text.str.fullmatch(r"[(+-]?[0-9]{1,3}(?:[ '’][0-9]{3})+(?:[.,][0-9]+)?[)-]?")
     text[grouped] = text[grouped].str.replace("[ '’]", "", regex=True)
     return text.str.replace(r"^(?:\(([0-9.,]+)\)|([0-9.,]+)-)$", r"-\1\2", regex=True)
@@ -86,6 +86,8 @@ def as_floats(cells: pd.Series) -> pd.Series:
 def parse_times(cells: pd.Series, order: str | None) -> pd.Series:
     """Read dates, times of day or durations as a number of days, and other cells as NaN."""
     text, day = cells.str.strip(), pd.Timedelta(days=1)
+    text = text.str.replace("^(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,? ", "", regex=True)
+    text = text.str.replace("^([A-Za-z]{3}-[0-9]{2})$", r"1-\1", regex=True)  # Excel's month
     durations = text[text.str.fullmatch(_DURATION)]
     dates = text[text.str.fullmatch(_DATE, case=False)]
     if len(durations) > len(dates):
@@ -96,7 +98,7 @@ def parse_times(cells: pd.Series, order: str | None) -> pd.Series:
     dates = dates.str.replace(_DAY_MONTH_YEAR, month_first, regex=True)
     dates = dates.str.replace(r"^([0-9]+)/([0-9]+)/([0-9]{4})", r"\3-\1-\2", regex=True)  # faster
     moments = pd.to_datetime(dates, format="mixed", errors="coerce", utc=True)
-    moments = moments[moments.dt.year > 1]  # year 1 stands for no year, as in Mar-22
+    moments = moments[moments.dt.year > 1]  # year 1 stands for no year, as in 22 March
     return ((moments - pd.Timestamp("1970", tz="UTC")) / day).reindex(cells.index)
 
 

@@ -50,8 +50,11 @@ def encode_features(table: Table, target: Target, roles: Mapping[str, str] | Non
         reasons = "; ".join(f"{name!r} is {columns[name].action}" for name in names[:5])
         raise ValueError(f"No column is left to learn from: {reasons or 'there is only one'}")
     index = table.cells.index
-    is_data = ~index.isin(_not_data(table, used)) | pd.notna(target.y)
-    is_fitted = is_data & np.any([column.has_value() for column in used], axis=0)
+    is_suspect, is_labelled = _seems_not_data(table, used), pd.notna(target.y)
+    is_data = is_labelled | ~is_suspect
+    # In a total, a label that no other row has is a count or a dash.
+    is_class = pd.Series(target.y).duplicated(keep=False).to_numpy() & is_labelled
+    is_fitted = (is_class | ~is_suspect) & np.any([column.has_value() for column in used], axis=0)
     blocks, width = [], 0
     for column in used:
         blocks.append(_encode(column, is_fitted))
@@ -61,7 +64,8 @@ def encode_features(table: Table, target: Target, roles: Mapping[str, str] | Non
 
     odd_rows = {
         "Not predicted, as they seem to be totals, units, remarks or the header": index[~is_data],
-        "No feature has a value, so only the class shares count": index[is_data & ~is_fitted],
+        "Like a total or a remark, but kept with its label": index[is_data & is_suspect],
+        "No feature has a value, so only the class shares count": index[~is_suspect & ~is_fitted],
     }
     notes = [f"{what}: {rows_listing(rows)}." for what, rows in odd_rows.items() if len(rows)]
     notes += [note for column in columns.values() for note in column.notes]
@@ -71,34 +75,40 @@ def encode_features(table: Table, target: Target, roles: Mapping[str, str] | Non
     return Features(X, account, notes, is_data, is_fitted)
 
 
-def _not_data(table: Table, columns: list[Column]) -> list[int]:
-    """The numbers of the rows that seem to be no data, unless they have a label."""
-    index, found = table.cells.index, [*table.repeats_of_header()]
-    ends = index[:2].union(index[-END_ROWS:])
-    has_value = np.zeros(len(index), dtype=bool)
+def _seems_not_data(table: Table, columns: list[Column]) -> np.ndarray:
+    """For each row, whether it seems to be a total, units, a remark or the header again."""
+    index = table.cells.index
+    found = index.isin(table.repeats_of_header())
+    is_at_end = index.isin(index[:2].union(index[-END_ROWS:]))
+    first = (
+        cells.str.contains("total", case=False) for _, cells in table.cells.iloc[:, :5].items()
+    )
+    says_total, has_value = np.any([*first], axis=0), np.zeros(len(index), dtype=bool)
     for column in columns:
         values = column.values
         if column.role == "categorical":  # a remark would pass for a category of its own
-            has_value |= (
-                column.has_value() & (values.duplicated(keep=False) & (values != "")).values
-            )
+            has_value |= column.has_value() & values.duplicated(keep=False) & (values != "")
         else:
             has_value |= column.has_value()
         if column.role == "numeric" and values.ndim == 1:
-            found += [row for row in index[_is_total(values.to_numpy())] if row in ends]
-    # Units and remarks stand above the first value or below the last. One word is a row's name.
-    for row in ends.difference(index[has_value.argmax() : len(index) - has_value[::-1].argmax()]):
-        words = set(" ".join(table.cells.loc[row]).lower().split()) - {"?", "na", "n/a", "nan"}
-        found += [] if re.fullmatch(r"(\w\S*)?", " ".join(words)) else [row]
+            found |= _is_total(np.nan_to_num(values.to_numpy()), says_total, is_at_end)
+    # Units and remarks stand above the first value or below the last. A name or a serial does not.
+    is_at_end[np.argmax(has_value) : len(index) - np.argmax(has_value[::-1])] = False
+    for position in np.flatnonzero(is_at_end):
+        words = dict.fromkeys(" ".join(table.cells.iloc[position]).lower().split())
+        text = " ".join(word for word in words if word not in ("?", "na", "n/a", "nan"))
+        found[position] |= not re.fullmatch(r"(\w\S*|\w*\d\w* .*)?", text)
     return found
 
 
-def _is_total(numbers: np.ndarray) -> np.ndarray:
-    """A total stands out from the other numbers, and is the sum of those above it, or of all."""
-    numbers = np.nan_to_num(numbers)
-    sums = numbers.cumsum() - numbers, numbers.sum() - numbers
-    stands_out = abs(numbers) > 1.5 * np.sort(abs(numbers))[-2:][0]
-    return stands_out & np.isclose(numbers, sums, rtol=2e-3, atol=0).any(axis=0)
+def _is_total(numbers: np.ndarray, says_total: np.ndarray, is_at_end: np.ndarray) -> np.ndarray:
+    """A total is far larger than the other numbers. It says what it is, or is their exact sum."""
+    sizes = abs(numbers)
+    sums = numbers.cumsum() - numbers, numbers.sum() - numbers  # of those above, and of all others
+    is_sum = is_at_end & np.isclose(numbers, sums, rtol=2e-3, atol=0).any(axis=0)
+    is_candidate = is_sum | (says_total & (says_total.mean() < 0.25))  # or Total is a category
+    others = sizes[~is_candidate]
+    return is_candidate & (sizes > 2 * others.max(initial=0)) & (np.count_nonzero(others) >= 5)
 
 
 def _encode(column: Column, rows: np.ndarray) -> np.ndarray:

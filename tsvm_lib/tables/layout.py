@@ -7,9 +7,11 @@ from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from tsvm_lib.tables.cells import NO_VALUE, parse_numbers
 from tsvm_lib.tables.spellings import fold
 from tsvm_lib.tables.table import Table, check_size, rows_listing, unique_names
 
@@ -73,16 +75,19 @@ def table_from_rows(
 
 @lru_cache(maxsize=100_000)
 def _shape(cell: str) -> str:
-    """A cell with its numbers masked: 1,250.5 and 2024-01-31 are "0", and W001 is "w0"."""
-    return re.sub(r"[\W\d]*\d(?:e[-+]?\d|[\W\d])*", "0", fold(cell)[:200])
+    """A cell with its numbers masked: -1,250.5 is "0", and W001 is "w0"."""
+    return re.sub(r"[-+]?[\d.,]*\d(?:e[-+]?\d+)?", "0", fold(cell)[:200])
 
 
 def _likeness(cell: str, column: Iterable[str]) -> int:
-    """1 if the column has cells of this shape, -1 if it keeps to a few others, or else 0."""
+    """1 if the column has cells of this shape, -1 if it keeps to others, or else 0."""
     shapes = Counter(filter(None, map(_shape, column)))
-    if _shape(cell) in shapes:
+    if _shape(cell) in shapes or _shape(cell) in NO_VALUE:
         return 1
-    return -1 if 0 < len(shapes) <= max(1, shapes.total() / 3) else 0
+    is_word_over_phrases = " " not in cell.strip() and all(" " in shape for shape in shapes)
+    return (
+        -1 if shapes and (len(shapes) <= max(1, shapes.total() / 3) or is_word_over_phrases) else 0
+    )
 
 
 def _find_header(rows: list[list[str]], target: str | None) -> int:
@@ -97,11 +102,11 @@ def _find_header(rows: list[list[str]], target: str | None) -> int:
             if widths[i] > max(1, np.median(widths) / 2):  # a narrow row may be a dated title
                 break
             continue
-        # R and pandas leave the first column unnamed.
-        width = widths[i] + (widths[i] > 1 and not row[0].strip())
         may_replace = not like or best_width <= 1 or names > best_names
-        if may_replace and (names, width) > (best_names, best_width):
-            best, best_names, best_width = i, names, width
+        if may_replace and (names, widths[i]) > (best_names, best_width):
+            best, best_names, best_width = i, names, widths[i]
+            if widths[i] > 1 and row[-1].strip() and len(row) >= np.median([*map(len, rows)]):
+                best_width = len(row) + 1  # it reaches the last column, so any gaps are unnamed
     if best is None:
         raise ValueError(f"The first row looks like the data below it: {_NAME_THE_HEADER}")
     return best
@@ -109,17 +114,19 @@ def _find_header(rows: list[list[str]], target: str | None) -> int:
 
 def _compare(row: list[str], below: list[list[str]], names_target: bool) -> tuple[int, int]:
     """How many cells of a row are like the column below them, and how many are unlike it."""
-    others = [other for other in below if other[:2] != row[:2]]
+    others = [other for other in below if fold("".join(other[:2])) != fold("".join(row[:2]))]
     if len(others) >= 0.9 * len(below) - 1:  # files that were joined repeat their header
         below = others
     filled = [j for j, cell in enumerate(row) if cell.strip()]
     filled = sorted({*filled[:40], *filled[-10:]})  # enough of a wide table
     scores = [_likeness(row[j], (other[j] for other in below if j < len(other))) for j in filled]
     like, unlike = scores.count(1), scores.count(-1)
-    # Years and wavelengths are fair column names, and so is a class of the target.
-    numbers = [row[j].strip() for j in filled if _shape(row[j]) == "0"]
-    are_in_order = numbers == sorted(set(numbers), key=lambda text: (len(text), text))
-    ends_in_a_name = all(other[-1] != row[-1] for other in below)
-    if like <= len(numbers) and (names_target or (are_in_order and ends_in_a_name)):
-        return 0, unlike
-    return like, max(unlike, like if names_target and not numbers else 0)
+    numbers = [row[j] for j in filled if _shape(row[j]) == "0"]
+    if not numbers and names_target:  # a class may be named as its column is
+        return like, max(like, unlike)
+    # Years and wavelengths are fair column names.
+    steps = parse_numbers(pd.Series(numbers, dtype="str")).diff()[1:]
+    is_even = steps.round(6).nunique() == 1 and (len(steps) > 1 or abs(steps).max() == 1)
+    is_series = np.sign(steps).nunique() == 1 and (is_even or len(steps) > 4)
+    is_series = is_series and row[-1] not in {"", *(other[-1] for other in below)}
+    return (0 if like <= len(numbers) and (names_target or is_series) else like), unlike

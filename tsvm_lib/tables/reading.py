@@ -37,20 +37,20 @@ def read_table(path: str | PathLike[str], target: str | None = None, **options: 
     elif signature.startswith(b"\xd0\xcf\x11\xe0"):
         raise ValueError("This is an old or password-protected workbook: save it as plain xlsx")
     else:
-        table = _read_text(path, target, given)
+        table = _read_text(path, signature, target, given)
     table.options, table.decimal = given, given.decimal or _decimal_of(table)
     return table
 
 
-def _read_text(path: Path, target: str | None, given: Options) -> Table:
-    with pa.input_stream(path) as file:  # which unpacks .gz, .bz2 and .zst
+def _read_text(path: Path, signature: bytes, target: str | None, given: Options) -> Table:
+    with pa.input_stream(path, {b"\x1f\x8b\x08": "gzip", b"BZh": "bz2"}.get(signature[:3])) as file:
         data = file.read(LIMITS["bytes"] + 1)
     check_size(bytes=len(data))
     text, encoding = decode(data, given.encoding)
     check_size(rows=max(text.count("\n"), text.count("\r")) - 1)
     if SVMLIGHT_START.match(text):
         return read_svmlight(path, text)
-    delimiter = given.delimiter or detect_delimiter(text)
+    delimiter = given.delimiter or detect_delimiter(text, path.name)
     check_size(cells=text.count(delimiter))
     table = table_from_rows(path, split(text, delimiter, given.quotes), target, given.header_row)
     table.encoding, table.delimiter = encoding, delimiter

@@ -15,11 +15,12 @@ from tsvm_lib.tables.table import Table, listing, rows_listing
 
 MAX_CATEGORIES = 100
 # Thai, Lao, Tibetan, Burmese, Khmer, Japanese and Chinese put no spaces between words.
-UNSPACED = "\u0e00-\u109f\u1780-\u17ff\u3040-\u9fff"
+UNSPACED = "\u0e00-\u109f\u1780-\u17ff\u3040-\u9fff\uff66-\uff9f"
 _BOUND = r"^ *(?:[<>]=?|[≤≥~≈])|\+ *$"
-_WITH_UNIT = r"^[^0-9A-Za-z]*[0-9][0-9.,]*( ?[a-zµμ°][^ 0-9]{0,5}) *$"
-_ID_NAME = r"(.*[\W_])?(id|uuid|guid)|id[\W_].*"
-_ROW_NAME = r"index|key|row|record|serial|#|(.*[\W_])?(no|nr)\.?|column 1|unnamed: 0|__index.*"
+_WITH_UNIT = r"^[^0-9A-Za-z]*[0-9][0-9.,]*( ?[^-+/: 0-9.,][^ ]{0,11}) *$"
+_ID_NAME = r"(.*[\W_])?(id|uuid|guid)|id[ _]\w+"
+_ROW_NAME = r"index|key|row|record|serial|#|.*(id|no\.?|nr\.?|number)"
+_TIME_NAME = r"(.*[\W_])?(year|yr|month|week|day|date|hour|time|age)s?([\W_].*)?"
 
 
 @dataclass
@@ -47,7 +48,7 @@ def read_column(table: Table, name: str, role: str | None = None) -> Column:
     if role == "numeric":
         raise ValueError(f"Column {name!r} is named in --numeric, but no cell holds a number")
     cells = cells.mask(cells.str.strip().isin(EMPTY))
-    if role is None and _is_identifier(cells.dropna(), name):
+    if role is None and _is_identifier(cells.dropna(), table):
         return Column("ignore", "left out (an identifier)")
     if role == "text" or (role is None and _is_text(cells.dropna())):
         return Column("text", "TF-IDF of its words, in their main directions", cells)
@@ -57,13 +58,11 @@ def read_column(table: Table, name: str, role: str | None = None) -> Column:
 def _vectors(cells: pd.Series, table: Table, is_asked: bool) -> Column | None:
     """Lists of numbers, such as embeddings: [0.1, 0.2]."""
     lists = cells[~cells.isin(["", "[]"])]
-    if not lists.str.fullmatch(r"\[(?:[-+0-9.,e \r\n]|nan|None)+\]").all():
+    if not lists.str.fullmatch(r"[\[{](?:[-+0-9.,eE \r\n]|nan|None)+[\]}]").all():
         return None
-    parts = pc.ascii_split_whitespace(pa.array(lists.str.replace(",", " ").str.strip("[] ")))
+    parts = pc.ascii_split_whitespace(pa.array(lists.str.replace(",", " ").str.strip("[]{} ")))
     if len(lengths := pc.list_value_length(parts).unique()) > 1:
-        raise ValueError(
-            f"Column {cells.name!r} has lists of unequal length: --text or --ignore it"
-        )
+        return Column("ignore", "left out (lists of unequal length; --text reads them as words)")
     numbers = parse_numbers(pd.Series(pc.list_flatten(parts), dtype="str")).to_numpy()
     vectors = pd.DataFrame(numbers.reshape(len(lists), -1), lists.index).reindex(cells.index)
     return Column("numeric", f"{lengths[0]} features, scaled", vectors)
@@ -87,14 +86,15 @@ def _numbers(cells: pd.Series, table: Table, is_asked: bool) -> Column | None:
     if is_asked or not numbers.min() < numbers.max():
         return found if is_asked and numbers.count() else None
     are_whole = not np.any(numbers.to_numpy() % 1 > 0)
-    if are_whole and _is_identifier(numbers.dropna(), str(cells.name)):
+    if are_whole and _is_identifier(numbers.dropna().rename(cells.name), table):
         return Column("ignore", "left out (an identifier)")
-    # These have no order: postcodes with leading zeros, A567 among 1234, dollars among euros.
-    code = re.compile(r"\S*\d\S*" if are_whole else r"[A-Z]+[\d.]+")
-    has_codes = sum(bool(code.fullmatch(stray)) for stray in strays) > max(1, len(cells) / 100)
+    if len(set(re.findall(CURRENCY, "".join(cells.iloc[:: len(cells) // 1000 + 1].tolist())))) > 1:
+        raise ValueError(f"Column {cells.name!r} mixes currencies: --numeric or --ignore it")
+    # Codes have no order: A567 among 1234, or recurring postcodes with leading zeros.
+    code = re.compile(r"(?=.*[A-Za-z])(?=.*\d)[-\w]+" if are_whole else r"[A-Z]+[\d.]+")
+    has_codes = sum(bool(code.fullmatch(stray)) for stray in strays) > max(2, len(cells) / 50)
     has_zeros = are_whole and cells.str.match(" *0[0-9]{2}").any()
-    currencies = set(re.findall(CURRENCY, "".join(cells.iloc[:: len(cells) // 1000 + 1].tolist())))
-    return None if has_codes or has_zeros or len(currencies) > 1 else found
+    return None if has_codes or (has_zeros and numbers.nunique() < len(cells) / 4) else found
 
 
 def _times(cells: pd.Series, table: Table, is_asked: bool) -> Column | None:
@@ -125,20 +125,23 @@ def _categories(cells: pd.Series, letter_case: str | None) -> Column:
 def _is_text(present: pd.Series) -> bool:
     """Varied cells of three words or more, or of two that are drawn from a small vocabulary."""
     top = present.head(1000)
-    length = top.str.count(f"[{UNSPACED}]|[^ {UNSPACED}]+").mean()
+    length = top.str.count(f"[{UNSPACED}]|[^ ,;|፡{UNSPACED}]+").mean()
     vocabulary = set(" ".join(top.tolist()).split())
     is_varied = present.nunique() > min(20, len(present) / 2)
     return is_varied and (length >= 3 or len(vocabulary) < top.nunique() / 2)
 
 
-def _is_identifier(present: pd.Series, name: str) -> bool:
+def _is_identifier(present: pd.Series, table: Table) -> bool:
     """Whether the column's name says so and its values agree, or it counts the rows."""
-    name = fold(re.sub(r"(?<=[a-z])(?=I[dD]$)", " ", name))  # customerId
+    written = table.header[table.cells.columns.get_loc(present.name)]
+    name = fold(re.sub(r"(?<=[a-z])(?=I[dD]$)", " ", written))  # customerId
     if re.fullmatch(_ID_NAME, name):
         return present.nunique() > len(present) / 2 > 1
-    counts_rows = present.dtype.kind == "f" and present.min() <= 1 == present.diff().median()
-    counts_rows &= len(present) >= 8
-    return bool(counts_rows or re.fullmatch(_ROW_NAME, name)) and present.is_unique
+    if present.dtype.kind != "f" or len(present) < 8 or not present.is_unique or present.min() < 0:
+        return False
+    counts_rows = present.diff().median() == 1 and not re.fullmatch(_TIME_NAME, name)
+    is_serial = re.fullmatch(_ROW_NAME, name) and np.ptp(present) < 2 * len(present)
+    return bool(counts_rows or is_serial or re.fullmatch("|unnamed: 0|__index.*", name))
 
 
 def _strays(cells: pd.Series, values: pd.Series) -> pd.Series:

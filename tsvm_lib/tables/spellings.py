@@ -9,8 +9,8 @@ import pandas as pd
 _PLAIN_LETTERS = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}  # from full-width forms
 _PLAIN_LETTERS |= dict.fromkeys(map(ord, "\0\u200b\ufeff"))  # type: ignore[arg-type]
 _SHORT_WORDS = {"no", "ok", "ja", "si", "sí", "да"}
-# +1 and 1.0 are 1, but 1,000 is not. A word's full stop does not count.
-_NEEDLESS = re.compile(r"^\+?(-?\d+)(?:[.,](?:00?|0{4,}))?$|(?<=[^\W\d])\.$")
+# +1 and 1.0 are 1, but 1,000 is not. Nor does a word's full stop count, or our apostrophe in '+ve.
+_NEEDLESS = re.compile(r"^\+?(-?\d+)(?:[.,](?:00?|0{4,}))?$|(?<=[^\W\d])\.$|^'(?=[-+=@])")
 
 
 def tidy(text: str) -> str:

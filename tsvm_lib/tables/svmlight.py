@@ -13,8 +13,8 @@ from scipy import sparse
 from tsvm_lib.tables.cells import NUMBER, parse_numbers
 from tsvm_lib.tables.table import Table, check_size
 
-# Comments, empty lines and lines without features may come before the first feature.
-SVMLIGHT_START = re.compile(r"(?:\s|#.*+|[-+.,?\deE]++\s)*+(?:qid|\d+):\S+(?:\s|$)")
+# Comments, then one label or more, then the first feature.
+SVMLIGHT_START = re.compile(r"(?:\s|#.*+)*+(?:[-+.,?\deEna]++\s++)++(?:qid|\d+):[^\s:]++(?!:)")
 
 
 def read_svmlight(path: Path, text: str) -> Table:
@@ -29,14 +29,14 @@ def read_svmlight(path: Path, text: str) -> Table:
             raise ValueError(f"Line {numbers[0]} of the svmlight text {cause}")
 
     refuse(labels.str.contains(","), "has several labels, where one is needed")
-    refuse(~labels.str.fullmatch(rf"{NUMBER['.']}|\?"), "does not start with a label")
+    refuse(~labels.str.fullmatch(rf"{NUMBER['.']}|\?|nan"), "does not start with a label")
     refuse(~pairs.str.fullmatch("(?:[0-9]{1,15}:[^ \t:]+(?:[ \t]+|$))*"), "is not all index:value")
     words = pc.ascii_split_whitespace(pa.array(pairs.mask(pairs == "").str.replace(":", " ")))
     rows = pc.list_parent_indices(words).to_numpy()[::2]
     numbers = parse_numbers(pd.Series(pc.list_flatten(words), dtype="str")).to_numpy()
     columns, values = numbers[::2].astype(int), numbers[1::2]
     refuse(rows[np.isnan(values)], "has a feature that is not a finite number")
-    if np.array_equal(np.sort(values[columns == 0]), np.arange(len(lines)) + 1):
+    if np.array_equal(np.diff(np.sort(values[columns == 0])), np.ones(max(len(lines) - 1, 1))):
         refuse(rows, "has a serial number in 0:, so the file holds a kernel matrix, not features")
     columns -= min(columns.min(), 1)  # indices start at 1, unless one is 0
     check_size(features=columns.max() + 1)

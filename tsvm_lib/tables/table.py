@@ -83,8 +83,8 @@ class Table:
 
     def repeats_of_header(self) -> pd.Index:
         """The rows in which the header comes again, as in files that were joined."""
-        alike = self.cells[self.cells.iloc[:, 0] == self.header[0]]
-        own = [i for i, name in enumerate(self.cells) if not self.is_earlier_output(name)]
+        alike = self.cells[self.cells.iloc[:, 0].str.lstrip("\ufeff") == self.header[0]]
+        own = [i for i, name in enumerate(self.cells) if i and not self.is_earlier_output(name)]
         return alike.index[(alike.to_numpy() == np.array(self.header, object))[:, own].all(axis=1)]
 
     def is_earlier_output(self, name: str) -> bool:

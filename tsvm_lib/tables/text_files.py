@@ -34,9 +34,14 @@ def decode(data: bytes, encoding: str | None) -> tuple[str, str]:
         raise ValueError(f"Cannot read the text ({error}): name its --encoding") from None
 
 
-def detect_delimiter(text: str) -> str:
-    lines = text[:30_000].replace("\0", "").splitlines(keepends=True)
-    dialect = clevercsv.Detector().detect("".join(lines[:200]), delimiters=",;\t| ")
+def detect_delimiter(text: str, name: str) -> str:
+    sample = "".join(text[:30_000].replace("\0", "").splitlines(keepends=True)[:200])
+    offered = "\t" if ".tsv" in name.lower() and "\t" in sample else ",;\t|"
+    lines = [line for line in sample.splitlines() if line]
+    offered = "".join(c for c in offered if all(c in line for line in lines)) or offered
+    if sample.startswith('"') or not set(offered) & set(sample):
+        offered += " "  # as R writes. Elsewhere the spaces inside dates and texts would mislead
+    dialect = clevercsv.Detector().detect(sample, delimiters=offered)
     return dialect.delimiter if dialect and dialect.delimiter else ","
 
 
@@ -50,16 +55,17 @@ def split(text: str, delimiter: str, quotes: str | None) -> pa.LargeListArray:
         return _rows(text, delimiter, quoting=False)
 
     # Two lone quotes also make a valid cell, which swallows the rows between them.
-    spanning = rows.values.filter(
-        pc.match_substring_regex(rows.values, r"[\r\n].*[\pL\pN]|\t.*[\r\n]")
-    )
+    is_spanning = pc.match_substring_regex(rows.values, r"[\r\n](.*[\pL\pN]|$)|\t.*[\r\n]")
+    spanning = rows.values.filter(is_spanning)
     n_suspects = pc.match_substring(spanning, delimiter).true_count
-    if quotes or not n_suspects or _uses_quoting(text, delimiter):
+    if quotes or not n_suspects:
         return rows
     lines = _rows(text, delimiter, quoting=False)
-    if pc.is_in(lines.value_lengths(), rows.value_lengths()).false_count:
-        return rows  # the lines are not shaped like rows
-    if delimiter == "\t" or len(lines) - len(rows) >= MAX_LINES_OF_A_CELL * n_suspects:
+    are_like_rows = not pc.is_in(lines.value_lengths(), rows.value_lengths()).false_count
+    are_many = len(lines) - len(rows) >= MAX_LINES_OF_A_CELL * n_suspects
+    if not are_like_rows or (not are_many and _uses_quoting(text, delimiter)):
+        return rows
+    if (are_many or delimiter == "\t") and not text.startswith('"'):
         return lines
     cell = spanning[0].as_py()[:60]
     raise ValueError(f"{cell!r} may be one cell (--quotes csv) or several rows (--quotes text)")
