@@ -40,6 +40,11 @@ SHIFTS = {
     "shifted: labels 4 to 1, no clusters": ("silent: a plane through a cube", (24, 6)),
     "shifted: uneven labels, four classes": ("true: four classes", (18, 6, 3, 3)),
 }
+# The same, where the pool holds only the first class.
+ONE_CLASS_POOLS = {
+    "shifted: pool of one class, far apart": ("far apart", (15, 15)),
+    "shifted: pool of one class in four": ("true: four classes", (8, 8, 7, 7)),
+}
 
 
 def published(n_labels: int, n_draws: int = 12) -> list[Draw]:
@@ -56,13 +61,15 @@ def generated(n_draws: int = 10) -> list[Draw]:
     problems = inputs.assumptions()
     sets = [Dataset(name, X, y) for name, (X, y) in problems.items()]
     draws = experiments.draw_labels(sets, [30], n_draws)
-    for name, (source, counts) in SHIFTS.items():
-        data = Dataset(name, *problems[source])
+    problems["far apart"] = inputs.far_apart()
+    for name, (source, counts) in (SHIFTS | ONE_CLASS_POOLS).items():
+        X, y = problems[source]
         for number in range(n_draws):
-            rng, given = np.random.default_rng(number), np.full(len(data.y), np.nan)
+            rng, given = np.random.default_rng(number), np.full(len(y), np.nan)
             for code, count in enumerate(counts):
-                given[rng.choice(np.flatnonzero(data.y == code), count, replace=False)] = code
-            draws.append(Draw(data, given, number))
+                given[rng.choice(np.flatnonzero(y == code), count, replace=False)] = code
+            kept = (name in SHIFTS) | (y == 0) | ~np.isnan(given)
+            draws.append(Draw(Dataset(name, X[kept], y[kept]), given[kept], number))
     return draws
 
 

@@ -54,6 +54,13 @@ def documents(n_rows: int, n_words: int = 50_000, length: int = 100) -> Data:
     return TfidfTransformer().fit_transform(counts), y
 
 
+def far_apart(n_rows: int = 800) -> Data:
+    """Two unit Gaussians in five dimensions, whose centres are 8 apart."""
+    X, y = np.random.default_rng(0).normal(size=(n_rows, 5)), np.arange(n_rows) % 2
+    X[:, 0] += 8 * y
+    return X, y
+
+
 def assumptions(n_rows: int = 800) -> dict[str, Data]:
     """Problems on which the cluster assumption is true, says nothing, or is false."""
     rng = np.random.default_rng(0)

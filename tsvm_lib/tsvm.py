@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from numbers import Real
+from statistics import median_low
 from typing import Any, Self
 
 import numpy as np
@@ -54,6 +55,8 @@ class TSVM(KernelClassifier):
     transduction_ : (n_rows,), a label for every row. Given labels are kept.
     label_distributions_ : (n_rows, n_classes), the probabilities of those labels.
     kernel_weights_ : each candidate's share of the learned kernel; empty for any other kernel.
+    label_shift_ : (n_classes,). For a class that is clearly far rarer in the pool than among the
+        labels, its share of the first over its share of the second; 1 for the others.
     baseline_ : the supervised `SVM` on the labelled rows, with RBF in place of a learned kernel.
     gain_ : a `Gain`: by how much the pool lowered the baseline's error, with an interval.
         Away from the default kernel and method it is cross-validated, when first read.
@@ -130,7 +133,7 @@ class TSVM(KernelClassifier):
         with self._working(2 + len(positives) * self.n_rounds) as (solve, advance):
             learn = self.kernel == "auto" and bool(pool.any())
             choice = choose(self._make_kernel(X, weights), learn, X, codes, weights)
-            self.kernel_weights_ = choice.kernel_weights
+            self.kernel_weights_, self.label_shift_ = choice.kernel_weights, choice.label_shift
             advance()
 
             # The pool pulls no harder for being large, so a sample of it serves the default loop.
@@ -140,6 +143,9 @@ class TSVM(KernelClassifier):
             self.training_rows_ = rows
             self.C_ = choice.C if isinstance(self.C, str) else float(self.C)
             usual = self.C_ * pool_cost(self.method, codes[rows], weights[rows])
+            cautious = self.method == "auto" and not balance
+            if cautious:  # a pool that lacks half of the classes has few gaps to find
+                usual *= median_low(self.label_shift_)
             self.C_star_ = usual if isinstance(self.C_star, str) else float(self.C_star)
             gram, points = self._gram(choice, X, codes, weights)
 
@@ -148,7 +154,7 @@ class TSVM(KernelClassifier):
                 settings = self.C_, self.C_star_, self.class_prior_[k], self.n_rounds, balance
                 task = Task(gram, labels.signs(codes[rows], k), weights[rows], *settings, solve)
                 machines.append(run_method(self.method, task, self.classes_[k], advance))
-            self._keep(Machines(gram, machines, cautious=self.method == "auto" and not balance))
+            self._keep(Machines(gram, machines, cautious))
 
             at_hand = points is not None and len(rows) == len(y)
             decision = self._function.at(points) if at_hand else self._function(X)

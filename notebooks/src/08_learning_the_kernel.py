@@ -243,6 +243,12 @@ for ridge, library_scores in zip(evidence.RIDGES, library, strict=True):
 # - **The labels can silence the pool.** If even the better hypotheses predict held-out labels
 #   hardly better than a guess from the class shares, the classes overlap, and no gap is their
 #   boundary. The factor $\kappa$ then falls from 1 to 0. Ten labels are seldom enough to show that.
+# - **A pool may lack a class.** It then has no gap to show, and would vote for any kernel that
+#   splits it. But if pool and labels come from one population, a classifier predicts a class as
+#   often in the pool as among held-out labels. Where it does so far less often (*label shift*,
+#   shown in `label_shift_`), that class's labelled rows vote in place of its missing pool rows.
+#   The same share of the weight goes to the plain kernels on the given and whitened views, since
+#   ranks, clusters and graphs say little where the pool has no rows.
 # - **The prior odds** are fixed, and are highest for the plain RBF kernel.
 #
 # A candidate's weight is the sum of its hypotheses' beliefs, and the learned kernel is the weighted
@@ -272,14 +278,15 @@ from_pool = evidence.vote_weight(loss, guess_loss) * vote
 weights = pd.Series(softmax(prior + from_labels + from_pool).sum(axis=1), list(matrices))
 
 # %% [markdown]
-# The library drops the candidates of least weight, to save time. After that, these are the weights
-# that a fitted model shows in `kernel_weights_`.
+# The library drops the candidates of least weight, to save time. After that, and unless it finds a
+# label shift, these are the weights that a fitted model shows in `kernel_weights_`.
 
 # %%
 model = TSVM(solver=solver).fit(X, given)
 kept = weights[weights >= LEAST_WEIGHT]
-assert set(kept.index) == set(model.kernel_weights_)
-assert np.allclose(kept / kept.sum(), pd.Series(model.kernel_weights_)[kept.index], atol=1e-3)
+if model.label_shift_.min() == 1:
+    assert set(kept.index) == set(model.kernel_weights_)
+    assert np.allclose(kept / kept.sum(), pd.Series(model.kernel_weights_)[kept.index], atol=1e-3)
 
 # %% jupyter={"source_hidden": true}
 stages = {
@@ -320,7 +327,8 @@ plots.live(show_fit, n_labels=[2, 4, 6, 10, 20, 40], draw=range(10))
 # middle course.
 #
 # - **A light pool.** $C^\ast$ is set so that the whole pool weighs less than the labelled
-#   rows, however large it is.
+#   rows, however large it is. It is lighter still if half of the classes are far rarer in it than
+#   among the labels.
 # - **A gentle pull.** Let $\bar f$ be the mean of $f$ over the pool. In place of the constraint
 #   $\bar f = 2r - 1$, the objective pays a small price for $\lvert \bar f - (2r - 1) \rvert$.
 # - **A fence.** It pays a high price once $\bar f$ strays from the first SVM's value by more than a

@@ -113,6 +113,51 @@ def test_pool_with_other_class_shares_than_the_labels():
     assert ours < plain + 0.01 < 0.2 < forced
 
 
+def far_classes(n_features, n_labels, n_pool, distance, seed, noise="normal"):
+    """Classes of unit spread in a row, with so many labelled and unlabelled rows of each."""
+    rng, classes = np.random.default_rng(seed), np.arange(len(n_labels))
+    y = np.r_[classes.repeat(n_labels), classes.repeat(n_pool)]
+    shape = len(y), n_features
+    X = rng.normal(size=shape) if noise == "normal" else rng.uniform(-1.7, 1.7, shape)
+    X[np.arange(len(y)), y % n_features] += distance / np.sqrt(2) * (1 + y // n_features)
+    return X, y, np.where(np.arange(len(y)) < sum(n_labels), y, np.nan)
+
+
+@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize(
+    ("n_features", "n_labels", "n_pool", "distance", "noise"),
+    [
+        (2, [20, 20], [480, 0], 8, "normal"),
+        (50, [20, 20], [0, 300], 8, "normal"),
+        (5, [20, 20], [297, 3], 8, "uniform"),
+        (10, [4, 4], [300, 0], 12, "normal"),
+        (3, [40, 6], [0, 40], 9, "uniform"),
+        (6, [10, 10, 10], [150, 150, 0], 9, "normal"),
+        (8, [8, 8, 8, 8, 8], [0, 0, 300, 0, 0], 9, "normal"),
+    ],
+)
+def test_a_pool_that_lacks_a_class_is_not_split(
+    n_features, n_labels, n_pool, distance, noise, seed
+):
+    X, y, partial = far_classes(n_features, n_labels, n_pool, distance, seed, noise)
+    model = TSVM().fit(X, partial)
+    np.testing.assert_array_equal(model.transduction_, y)
+    assert model.label_distributions_[np.isnan(partial)].max(axis=1).mean() > 0.9
+    np.testing.assert_array_equal(model.label_shift_ < 0.1, np.less(n_pool, 10))
+
+
+def test_a_missing_class_is_noticed_in_mixed_units():
+    X, y, partial = far_classes(6, [15, 15], [300, 0], 10, seed=0)
+    model = TSVM().fit(X * np.geomspace(1, 1e4, 6), partial)
+    assert np.mean(model.transduction_ != y) < 0.01
+
+
+def test_labels_drawn_at_random_show_no_shift():
+    X, y = table("wdbc", 300)
+    for seed in range(5):
+        assert TSVM().fit(X, hide_labels(y, 20, seed)).label_shift_.tolist() == [1, 1]
+
+
 def test_a_given_prior_is_held():
     X, y = make_blobs([320, 80], centers=[[-1, 0], [1, 0]], random_state=0)
     model = TSVM(class_prior=[0.8, 0.2]).fit(X, hide_labels(y, 20, min_per_class=10))

@@ -151,6 +151,11 @@ class LearnedKernel(Kernel):
         """Which terms can fit any labelling: RBF kernels on a whole view."""
         return [t.candidate.shape == "plain" and bool(t.candidate.gamma) for t in self.terms]
 
+    @property
+    def density_free(self) -> list[bool]:
+        """Which terms do not follow the pool's density: plain kernels on a linear view."""
+        return [t.candidate.shape == "plain" and t.candidate.view != "ranked" for t in self.terms]
+
     def blend(self, weights: Array, points: Points) -> tuple[Self, Points, dict[str, float]]:
         """The kernel with its terms so weighted, `points` made ready for it, and the weights."""
         kept = [k for k in np.argsort(-weights) if weights[k] >= LEAST_WEIGHT]

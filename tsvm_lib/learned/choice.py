@@ -24,6 +24,7 @@ class Choice:
 
     rows, points : the sample that the choice was made on, and those rows ready for `kernel`.
     keys : for drawing more samples that do not depend on the order of the rows.
+    label_shift : each class's share of the pool over its share of the labels, or 1.
     """
 
     kernel: Kernel
@@ -36,6 +37,7 @@ class Choice:
     rows: Array
     points: Points
     keys: Array
+    label_shift: Array
 
 
 def choose(plain: Kernel, learn: bool, X: Any, codes: Array, weights: Array) -> Choice:
@@ -64,13 +66,21 @@ def choose(plain: Kernel, learn: bool, X: Any, codes: Array, weights: Array) -> 
     trial = Trial(columns, codes[rows], weights[rows])
     alone = trial.weigh(slice(0, 1), np.ones(1))
     plain_C = alone.C / variance
+    shift = trial.label_shift
     if not learn:
-        return Choice(plain, {}, plain_C, alone, plain, plain_C, alone, rows, points, keys)
-    evidence = trial.weigh(slice(1, None), candidates.odds)
+        return Choice(plain, {}, plain_C, alone, plain, plain_C, alone, rows, points, keys, shift)
+
+    def weigh(allowed: list[bool] | bool) -> Evidence:
+        return trial.weigh(slice(1, None), np.where(allowed, candidates.odds, 1e-300))
+
+    evidence = weigh(True)
+    if trial.missing_share:
+        # Ranks, clusters and graphs follow the pool's density, and say little where it has none.
+        evidence = evidence.mixed(weigh(candidates.density_free), 1 - trial.missing_share)
     if (seen_share := len(judged) / np.count_nonzero(codes >= 0)) < 1:
         # A kernel of few dimensions may win on a sample of the labels, and have no use for the
         # rest. Their share goes to the kernels that can go on learning.
-        odds = np.where(candidates.universal, candidates.odds, 1e-300)
-        evidence = evidence.mixed(trial.weigh(slice(1, None), odds), seen_share)
+        evidence = evidence.mixed(weigh(candidates.universal), seen_share)
     kernel, points, names = candidates.blend(evidence.weights, seen)
-    return Choice(kernel, names, evidence.C, evidence, plain, plain_C, alone, rows, points, keys)
+    C = evidence.C
+    return Choice(kernel, names, C, evidence, plain, plain_C, alone, rows, points, keys, shift)

@@ -11,6 +11,7 @@ from scipy.special import expit, softmax
 
 from tsvm_lib import labels
 from tsvm_lib.kernels import Array
+from tsvm_lib.learned.label_shift import share_ratios
 from tsvm_lib.parallel import each
 
 RIDGES = np.array([0.003, 0.02, 0.1, 0.4, 1.5, 5, 20])  # for a kernel of variance 1
@@ -49,8 +50,11 @@ class Evidence:
 class Trial:
     """Every hypothesis, tried on the labelled rows.
 
-    columns : for each kernel, K(rows, labelled rows).
+    columns : for each kernel, K(rows, labelled rows). The plain kernel comes first.
     codes, weights : of all the rows, with code -1 for the pool.
+
+    It finds `label_shift`, each class's `share_ratios`, and `missing_share`, the part of the
+    labelled rows that has no counterpart in the pool.
     """
 
     def __init__(self, columns: list[Array], codes: Array, weights: Array) -> None:
@@ -66,17 +70,48 @@ class Trial:
         self.codes, counts = codes[judged], np.bincount(codes, weights)
         self.guess_loss = -weights[judged] @ np.log(counts / counts.sum())[self.codes]
 
-        def judge(K: Array) -> tuple[Array, Array, list[float], list[float]]:
-            K = K[:, distinct] + INTERCEPT_VARIANCE
-            coefs, held_out = ridge_path(K[labeled[distinct]], targets, weights)
-            held_out, scores = held_out[:, judged], K[pool] @ coefs
+        def leave_one_out(K: Array) -> tuple[Array, Array, Array]:
+            K = K[np.ix_(labeled[distinct], distinct)] + INTERCEPT_VARIANCE
+            coefs, held_out = ridge_path(K, targets, weights)
+            held_out = held_out[:, judged]
             likelihood = log_likelihood(SLOPES[:, None, None, None] * held_out, self.codes)
-            votes = [pool_vote(f, share, counts) for f in scores]
-            spreads = [_spread(f, share) for f in scores]
-            return held_out, likelihood * weights[judged], votes, spreads
+            return coefs, held_out, likelihood * weights[judged]
 
-        results = zip(*each(judge, columns), strict=True)
-        self.held_out, self.likelihood, self.votes, self.spread = map(np.array, results)
+        results = zip(*each(leave_one_out, columns), strict=True)
+        coefs, self.held_out, self.likelihood = map(np.array, results)
+
+        def pool_scores(kernel: int, coefs: Array) -> Array:
+            return (columns[kernel][np.ix_(pool, distinct)] + INTERCEPT_VARIANCE) @ coefs
+
+        def test_for_shift(n_kernels: int) -> Array:
+            """By the mean of the first kernels' hypotheses, as the labels alone weigh them."""
+            fit = self.likelihood[:n_kernels].sum(axis=-1).max(axis=1)
+            belief = softmax(TRUST * fit)[..., None, None]
+            mean_coefs = np.sum(belief * coefs[:n_kernels], axis=1)
+            f = np.sum([pool_scores(k, mean_coefs[k]) for k in range(n_kernels)], axis=0)
+            held_out = np.sum(belief * self.held_out[:n_kernels], axis=(0, 1))
+            right = labels.winners(held_out) == self.codes
+            n_right = np.bincount(self.codes, weights[judged] * right, n_classes)
+            pool_shares = np.bincount(labels.winners(f), share, n_classes)
+            return share_ratios(pool_shares, n_right, weights.sum())
+
+        # The plain kernel is the sharper test where it suits the rows, and all of them elsewhere.
+        self.label_shift = np.ones(n_classes)
+        if pool.any():
+            self.label_shift = np.minimum(test_for_shift(1), test_for_shift(len(columns)))
+        # A pool that lacks a class has no gap to show, and would vote for any kernel that splits
+        # it. So that class's labelled rows vote in its place, with their held-out scores.
+        stand_ins = (weights * (1 - self.label_shift[codes]) / weights.sum())[judged]
+        self.missing_share = float(stand_ins.sum())
+        voters = np.r_[(1 - self.missing_share) * share, stand_ins]
+
+        def vote(kernel: int) -> tuple[list[float], list[float]]:
+            scores = pool_scores(kernel, coefs[kernel])
+            with_stand_ins = np.concatenate([scores, self.held_out[kernel]], axis=1)
+            votes = [pool_vote(f, voters, counts) for f in with_stand_ins]
+            return votes, [_spread(f, share) for f in scores]
+
+        self.votes, self.spread = map(np.array, zip(*each(vote, range(len(columns))), strict=True))
 
     def weigh(self, kernels: slice, odds: Array) -> Evidence:
         """Average these kernels' hypotheses, each by how well it predicts the rows left out."""
