@@ -101,29 +101,29 @@ class KernelMachine(BaseEstimator):
                 advance(n_parts)
 
     def _decision(self, X: Any) -> Array:
-        """One column of decision values for each machine."""
+        """One column of decision values for each class, or a single one for a single machine."""
         check_is_fitted(self, "_function")
         X = checks.check_rows(self, X, reset=False)
         with threads(self.n_jobs):
             return self._function(X)
 
-    def _linear_function(self) -> Expansion:
-        if self.kernel != "linear":
-            raise AttributeError("coef_ exists only for the linear kernel.")
+    def _expansion(self) -> Expansion:
+        """The function of each machine."""
         check_is_fitted(self, "_function")
         return self._function
 
     @property
     def coef_(self) -> Array:
         """w, one row for each machine."""
-        f = self._linear_function()
+        if self.kernel != "linear":
+            raise AttributeError("coef_ exists only for the linear kernel.")
+        f = self._expansion()
         return f.coef.T if f.points is None else f.coef.T @ f.points.data
 
     @property
     def intercept_(self) -> Array:
         """b, one for each machine."""
-        check_is_fitted(self, "_function")
-        f = self._function
+        f = self._expansion()
         linear = isinstance(f.kernel, VectorKernel) and self.kernel == "linear"
         if linear and f.kernel.centre is not None:  # rows are measured from the centre
             return f.intercept - self.coef_ @ f.kernel.centre
@@ -131,7 +131,7 @@ class KernelMachine(BaseEstimator):
 
 
 class KernelClassifier(ClassifierMixin, KernelMachine):
-    """One machine for two classes, and one for each class when there are more."""
+    """One decision value for two classes, and one for each class when there are more."""
 
     classes_: Array
 

@@ -29,6 +29,7 @@ class Comparison:
             C=choice.plain_C if isinstance(model.C, str) else model.C,
             kernel="rbf" if model.kernel == "auto" else model.kernel,
             gamma=gamma,
+            multiclass="ovr",  # as the TSVM is, so that the two differ only by the pool
             **{name: getattr(model, name) for name in shared},
         ).fit(self._take(X, known, known), model.classes_[codes[known]], weights[known])
         self._disagreement = 0.0

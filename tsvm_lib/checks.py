@@ -45,6 +45,7 @@ POSITIVE = number("a finite number above 0", lambda v: 0 < v < np.inf)
 NOT_NEGATIVE = number("a finite number from 0 up", lambda v: 0 <= v < np.inf)
 BOOLEAN = one_of(True, False)
 FUNCTION = Rule("a function", callable)
+MAPPING = Rule("a dict or a Series", lambda v: hasattr(v, "items"))
 
 
 def check_parameters(owner: Any, rules: Mapping[str, Rule]) -> None:
@@ -54,6 +55,14 @@ def check_parameters(owner: Any, rules: Mapping[str, Rule]) -> None:
                 f"The {name!r} parameter of {type(owner).__name__} cannot be {value!r}. "
                 f"It may be {rule.text}."
             )
+
+
+def as_dict(mapping: Any, name: str) -> dict[Any, Any]:
+    """Any mapping from classes to numbers, or a pandas Series by its index."""
+    by_class = dict(mapping.items())
+    if len(by_class) != len(mapping) or not all(isinstance(v, Real) for v in by_class.values()):
+        raise ValueError(f"{name} must name each class once, and give it one number.")
+    return by_class
 
 
 def check_rows(model: Any, X: Any, reset: bool) -> Any:

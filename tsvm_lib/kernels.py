@@ -165,7 +165,7 @@ class VectorKernel(Kernel):
         return products
 
     def apply(self, A: Points, B: Points, coefs: Array) -> Array:
-        if self.name == "linear" and B.data.dtype == np.float64:
+        if self.name == "linear" and B.data.dtype == np.float64 and not sparse.issparse(coefs):
             return A.data @ (B.data.T @ coefs)
         return super().apply(A, B, coefs)
 
@@ -259,7 +259,7 @@ class PrecomputedKernel(Kernel):
 class Expansion:
     """Functions f(x) = sum_i coef_i k(x_i, x) + intercept, one for each column of `coef`.
 
-    Without `points` the kernel is linear and `coef` is w itself.
+    Without `points` the kernel is linear and `coef` is w itself. `coef` may be sparse.
     """
 
     kernel: Kernel

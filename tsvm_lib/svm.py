@@ -1,5 +1,7 @@
 """The supervised machines: classification and regression."""
 
+from dataclasses import replace
+from math import comb
 from typing import Any, Self
 
 import numpy as np
@@ -7,11 +9,12 @@ from sklearn.base import RegressorMixin
 from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.validation import check_array
 
-from tsvm_lib import labels
+from tsvm_lib import checks, labels
 from tsvm_lib.base import KernelClassifier, KernelMachine
-from tsvm_lib.checks import NOT_NEGATIVE, POSITIVE, instance, number, one_of
+from tsvm_lib.checks import MAPPING, NOT_NEGATIVE, POSITIVE, number, one_of
 from tsvm_lib.gram import Gram
-from tsvm_lib.kernels import Array
+from tsvm_lib.kernels import Array, Expansion
+from tsvm_lib.one_against_one import Votes, most_voted, pairs, sparse_rows
 from tsvm_lib.problem import Solution, classification, regression
 
 
@@ -19,17 +22,21 @@ class _Supervised(KernelMachine):
     def _keep(self, X: Any, gram: Gram, solutions: list[Solution], order: Array) -> None:
         """Store the fitted attributes, with the support vectors in the given order of rows."""
         coefs = np.array([s.problem.by_point(s.a) for s in solutions])
-        self.support_ = order[coefs[:, order].any(axis=0)]
-        self.support_vectors_ = X[:0] if self.kernel == "precomputed" else X[self.support_]
-        self.dual_coef_ = coefs[:, self.support_]
+        self._keep_support(X, coefs, order)
         self.certificates_ = [s.certify(recompute=False) for s in solutions]
         self.n_iter_ = np.array([max(s.n_steps, 1) for s in solutions])
         weights = [gram.weights(row) for row in coefs]
         self._function = gram.expansion(weights, np.array([s.b for s in solutions]))
 
+    def _keep_support(self, X: Any, coefs: Any, order: Array) -> None:
+        """coefs : (n_machines, n_rows), dense or sparse."""
+        self.support_ = order[abs(coefs).sum(axis=0)[order] > 0]
+        self.support_vectors_ = X[:0] if self.kernel == "precomputed" else X[self.support_]
+        self.dual_coef_ = coefs[:, self.support_]
+
 
 class SVM(KernelClassifier, _Supervised):
-    """Support vector classifier; one against all for more than two classes.
+    """Support vector classifier; one against one for more than two classes, as in SVC.
 
     Minimises 1/2 |w|^2 + sum_i C_i max(0, 1 - y_i f(x_i)), where C_i is C times the row's
     sample weight and class weight.
@@ -40,29 +47,33 @@ class SVM(KernelClassifier, _Supervised):
     kernel : "linear", "poly", "rbf", "sigmoid", "precomputed", or a function of two collections
         of rows, which may be any objects, that returns their kernel matrix.
     gamma, degree, coef0 : as in scikit-learn's SVC. "scale" counts a sample weight as copies.
-    class_weight : None, "balanced", or a dict from class to weight.
+    class_weight : None, "balanced", or a dict or Series from class to weight.
     solver : "smo", "chunking", "cvxpy-dual" or "cvxpy-primal" (linear kernel only).
     tol : the largest KKT violation accepted, as in SVC.
     max_iter : the most solver steps, or -1 for a generous limit. Stopping early warns.
     cache_size : megabytes of kernel rows to keep.
     n_jobs : threads. None takes as many as BLAS is allowed. The result does not depend on it.
     verbose : show a progress bar.
+    multiclass : "ovo" trains a machine for each pair of classes, and lets them vote. "ovr" trains
+        one for each class against the rest, and the largest decision value wins.
 
     Attributes
     ----------
     classes_ : (n_classes,). With two classes there is one machine, positive for `classes_[1]`.
+        With more, "ovo" has the pairs (0, 1), (0, 2), ..., (1, 2), ..., positive for the first.
     support_, support_vectors_ : the rows with a nonzero coefficient, class by class.
     n_support_ : (n_classes,)
-    dual_coef_ : (n_machines, n_support), y_i alpha_i.
+    dual_coef_ : (n_machines, n_support), y_i alpha_i. For pairs it is a sparse array.
     intercept_ : (n_machines,)
-    coef_ : (n_machines, n_features), for the linear kernel.
+    coef_ : (n_machines, n_features), for the linear kernel. For pairs it is sparse if X is.
     certificates_ : each machine's duality gap and KKT residuals.
     n_iter_ : (n_machines,), solver steps.
     """
 
     _rules = KernelMachine._rules | {
         "C": number("a number above 0, or float('inf')", lambda C: C > 0),
-        "class_weight": one_of(None, "balanced") | instance("a dict", dict),
+        "class_weight": one_of(None, "balanced") | MAPPING,
+        "multiclass": one_of("ovo", "ovr"),
     }
 
     def __init__(
@@ -72,15 +83,17 @@ class SVM(KernelClassifier, _Supervised):
         gamma: float | str = "scale",
         degree: int = 3,
         coef0: float = 0.0,
-        class_weight: dict[Any, float] | str | None = None,
+        class_weight: Any = None,
         solver: str = "smo",
         tol: float = 1e-3,
         max_iter: int = -1,
         cache_size: float = 1024,
         n_jobs: int | None = None,
         verbose: bool = False,
+        multiclass: str = "ovo",
     ) -> None:
         self.C = C
+        self.multiclass = multiclass
         self.kernel = kernel
         self.gamma = gamma
         self.degree = degree
@@ -101,6 +114,14 @@ class SVM(KernelClassifier, _Supervised):
         self.classes_, codes = labels.encode(y, weights > 0)
         cost = weights * class_weights(self.class_weight, self.classes_, codes, weights)
         cost[cost > 0] *= self.C
+        if self.multiclass == "ovo" and len(self.classes_) > 2:
+            self._fit_one_against_one(X, codes, weights, cost)
+        else:
+            self._fit_one_against_all(X, codes, weights, cost)
+        self.n_support_ = np.bincount(codes[self.support_], minlength=len(self.classes_))
+        return self
+
+    def _fit_one_against_all(self, X: Any, codes: Array, weights: Array, cost: Array) -> None:
         positives = labels.positive_classes(len(self.classes_))
         with self._working(len(positives)) as (solve, advance):
             kernel = self._make_kernel(X, weights)
@@ -110,14 +131,46 @@ class SVM(KernelClassifier, _Supervised):
                 solutions.append(solve(classification(gram, labels.signs(codes, positive), cost)))
                 advance()
             self._keep(X, gram, solutions, np.argsort(codes, kind="stable"))
-        self.n_support_ = np.bincount(codes[self.support_], minlength=len(self.classes_))
-        return self
+
+    def _fit_one_against_one(self, X: Any, codes: Array, weights: Array, cost: Array) -> None:
+        n_classes = len(self.classes_)
+        coefs, intercepts, certificates, n_steps = [], [], [], []
+        with self._working(comb(n_classes, 2)) as (solve, advance):
+            kernel = self._make_kernel(X, weights)
+            points = kernel.prepare(X)
+            for rows, signs in pairs(codes):
+                gram = self._make_gram(kernel, points[rows], cost.max())
+                solution = solve(classification(gram, signs, cost[rows]))
+                # A solution holds its kernel values, so only these parts of it are kept.
+                coefs.append((rows[solution.a != 0], solution.a[solution.a != 0]))
+                intercepts.append(solution.b)
+                certificates.append(solution.certify(recompute=False))
+                n_steps.append(max(solution.n_steps, 1))
+                advance()
+        self._keep_support(X, sparse_rows(coefs, len(codes)), np.argsort(codes, kind="stable"))
+        self.certificates_, self.n_iter_ = certificates, np.array(n_steps)
+        support, coef = points[self.support_], self.dual_coef_.T.tocsr()
+        machines = Expansion(kernel, support, coef, np.array(intercepts))
+        if self.kernel == "linear" and len(intercepts) <= len(support):  # w is then the smaller
+            machines = replace(machines, points=None, coef=support.transposed @ coef)
+        self._function = Votes(machines, n_classes)
+
+    def _expansion(self) -> Expansion:
+        f = super()._expansion()
+        return f.machines if isinstance(f, Votes) else f
+
+    def predict(self, X: Any) -> Array:
+        decision = self._decision(X)
+        choose = most_voted if isinstance(self._function, Votes) else labels.winners
+        return self.classes_[choose(decision)]
 
 
 def class_weights(class_weight: Any, classes: Array, codes: Array, weights: Array) -> Array | float:
     """The class weight of each labelled row, and 1 for the others."""
     if class_weight is None:
         return 1.0
+    if MAPPING.holds(class_weight):
+        class_weight = checks.as_dict(class_weight, "class_weight")
     known = codes >= 0
     by_class = compute_class_weight(
         class_weight, classes=classes, y=classes[codes[known]], sample_weight=weights[known]

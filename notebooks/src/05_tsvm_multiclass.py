@@ -206,7 +206,8 @@ plt.show()
 # The problems are wines of three cultivars, silhouettes of four vehicles, six kinds of ground in
 # satellite pixels (satimage) and ten handwritten digits (pendigits). Set `dataset` to run just one
 # of them, or a labelled table of your own. The draws, the tuning and the models are those of
-# [chapter 4](04_tsvm_binary.ipynb), and the SVM is one against all too.
+# [chapter 4](04_tsvm_binary.ipynb), and the SVM is one against all too: `multiclass="ovr"`, in
+# place of its default, a vote among machines for all pairs of classes.
 
 # %%
 draws = experiments.draw_labels(problems, budgets, n_draws, seed)
@@ -233,7 +234,7 @@ def loops(C: float, gamma: float, trust: float = 0.5, G: int = 10) -> dict[str, 
 
 
 def models(C: float, gamma: float) -> dict[str, object]:
-    baseline = LabeledOnly(SVM(C, gamma=gamma, solver=solver))
+    baseline = LabeledOnly(SVM(C, gamma=gamma, solver=solver, multiclass="ovr"))
     return {"SVM": baseline, **loops(C, gamma), "default TSVM": TSVM()}
 
 

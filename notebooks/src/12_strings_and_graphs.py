@@ -386,7 +386,8 @@ methods = ["progressive", "cccp", "auto"]
 def pool_errors(kernel: Any, X: list[Any], y: np.ndarray, partial: np.ndarray) -> dict[str, float]:
     pool = np.isnan(partial)
     labelled = [x for x, hidden in zip(X, pool, strict=True) if not hidden]
-    svm = SVM(C=10, kernel=kernel, solver=solver).fit(labelled, partial[~pool])
+    svm = SVM(C=10, kernel=kernel, solver=solver, multiclass="ovr")  # as a TSVM is
+    svm.fit(labelled, partial[~pool])
     answers = {"SVM": svm.predict(X)}
     for method in methods:
         answers[method] = TSVM(method, kernel, C=10, solver=solver).fit(X, partial).transduction_

@@ -84,7 +84,7 @@ def test_class_and_sample_weights(solver, kernel, class_weight, blobs):
 @every_solver
 def test_one_against_all(solver, kernel, blobs):
     X, y = blobs(60, n_classes=4, gap=2)
-    ours = SVM(kernel=kernel, solver=solver).fit(X, y)
+    ours = SVM(kernel=kernel, solver=solver, multiclass="ovr").fit(X, y)
     theirs = OneVsRestClassifier(libsvm.SVC(kernel=kernel, tol=1e-7)).fit(X, y)
     assert_allclose(ours.decision_function(X), theirs.decision_function(X), atol=1e-3)
     assert_array_equal(ours.predict(X), theirs.predict(X))

@@ -58,7 +58,7 @@ def test_shrinking_and_eviction(settings, d, blobs, kkt_violation):
 @pytest.mark.parametrize("solver", ["smo", "chunking", "cvxpy-dual", "cvxpy-primal"])
 def test_a_hard_margin_on_unscaled_features(solver):
     X, y = load_wine(return_X_y=True)
-    model = SVM(C=np.inf, kernel="linear", solver=solver).fit(X, y)
+    model = SVM(C=np.inf, kernel="linear", solver=solver, multiclass="ovr").fit(X, y)
     margins = (2 * np.eye(3)[y] - 1) * (X @ model.coef_.T + model.intercept_)
     assert_allclose(margins.min(axis=0), 1, atol=1e-3)
 

@@ -1,4 +1,7 @@
-"""What a TSVM is compared with: a tuned SVM, and other estimators made to take NaN labels."""
+"""What a TSVM is compared with: a tuned SVM, and other estimators made to take NaN labels.
+
+The SVMs here are one against all, as the TSVMs that use their settings are.
+"""
 
 from typing import Any, Self
 
@@ -21,7 +24,7 @@ def tune(X: Any, y: Array) -> dict[str, float]:
     folds = list(PartlyLabeledKFold(3, unlabeled=None).split(X, y))
 
     def mistakes(setting: dict[str, float]) -> int:
-        model = SVM(setting["C"], gamma=setting["gamma"])
+        model = SVM(setting["C"], gamma=setting["gamma"], multiclass="ovr")
         return sum(
             np.sum(model.fit(X[fit], y[fit]).predict(X[out]) != y[out]) for fit, out in folds
         )
@@ -58,6 +61,6 @@ def held_out_predictions(data: Dataset) -> Array:
     predicted = np.full(len(y), np.nan)
     for fit, out in PartlyLabeledKFold(5, unlabeled=None).split(X, y):
         setting = tune(X[fit], y[fit])
-        model = SVM(setting["C"], gamma=setting["gamma"])
+        model = SVM(setting["C"], gamma=setting["gamma"], multiclass="ovr")
         predicted[out] = model.fit(X[fit], y[fit]).predict(X[out])
     return predicted

@@ -60,7 +60,7 @@ def _decisions(answer: Answer, rng: Generator) -> None:
     X, new = rng.normal(size=(len(y), 2)) + y[:, None], rng.normal(1, size=(10, 2))
     K, K_new = rbf_kernel(X), rbf_kernel(new, X)
     F = numbers(answer(K, y, C, K_new), "F", 10, m)
-    model = SVM(C=C, kernel="precomputed", tol=1e-6).fit(K, y)
+    model = SVM(C=C, kernel="precomputed", tol=1e-6, multiclass="ovr").fit(K, y)
     error = F - model.decision_function(K_new)
     require(np.ptp(error, axis=0) < 0.03, "The machines are not the optimal ones. Check C and y.")
     require(np.abs(error) < 0.03, "Each column is off by a constant. What is missing from f?")
@@ -70,7 +70,7 @@ def _decisions(answer: Answer, rng: Generator) -> None:
 def _unclaimed(answer: Answer, rng: Generator) -> None:
     y = np.repeat([0, 1, 2], rng.integers(10, 20))
     X = plane_rows(answer(y), len(y))
-    model = SVM(C=10, kernel="linear")
+    model = SVM(C=10, kernel="linear", multiclass="ovr")
     for pair in combinations(range(3), 2):
         rows = np.isin(y, pair)
         score = model.fit(X[rows], y[rows]).score(X[rows], y[rows])
