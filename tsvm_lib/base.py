@@ -54,6 +54,8 @@ class KernelMachine(BaseEstimator):
                 "solver='cvxpy-primal' solves for w, which only the linear kernel has. "
                 "Use kernel='linear' or solver='cvxpy-dual'."
             )
+        if self.solver.startswith("cvxpy"):
+            checks.refuse_unused(self, ["max_iter"], "cvxpy takes no such steps. Use solver='smo'.")
         X = checks.check_rows(self, X, reset=True)
         if X.shape[0] != n_targets:
             raise ValueError(
@@ -124,9 +126,9 @@ class KernelMachine(BaseEstimator):
     def intercept_(self) -> Array:
         """b, one for each machine."""
         f = self._expansion()
-        linear = isinstance(f.kernel, VectorKernel) and self.kernel == "linear"
-        if linear and f.kernel.centre is not None:  # rows are measured from the centre
-            return f.intercept - self.coef_ @ f.kernel.centre
+        centre = f.kernel.centre if isinstance(f.kernel, VectorKernel) else None
+        if self.kernel == "linear" and centre is not None:  # rows are measured from the centre
+            return f.intercept - self.coef_ @ centre
         return f.intercept
 
 

@@ -48,12 +48,18 @@ class Comparison:
         rows = choice.rows[np.argsort(choice.keys[choice.rows], kind="stable")]
         self._sample = self._take(X, rows, rows), codes[rows], weights[rows]
         prior = None if model.class_prior is None else model.class_prior_
-        changes = {"gamma": gamma, "class_prior": prior, "unlabeled": -1, "verbose": False}
+        changes = {"class_prior": prior, "unlabeled": -1, "verbose": False}
+        if model.kernel != "auto":
+            changes["gamma"] = gamma  # that of all the rows, and not of the sample
         # Not `clone`, which would copy all that a kernel function holds.
         self._estimator, self._settings = type(model), model.get_params(deep=False) | changes
 
     def _take(self, X: Any, rows: Array, training_rows: Array) -> Any:
         return X[np.ix_(rows, training_rows)] if self._precomputed else X[rows]
+
+    @property
+    def gain_is_known(self) -> bool:
+        return "gain" in vars(self)
 
     @cached_property
     def gain(self) -> Gain:

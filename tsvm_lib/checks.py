@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from inspect import signature
 from numbers import Integral, Real
 from typing import Any
 
@@ -57,6 +58,14 @@ def check_parameters(owner: Any, rules: Mapping[str, Rule]) -> None:
             )
 
 
+def refuse_unused(owner: Any, names: list[str], reason: str) -> None:
+    """Stop if any of these parameters was set, since the fit would ignore it."""
+    for name in names:
+        value, default = getattr(owner, name), signature(type(owner)).parameters[name].default
+        if not one_of(default).holds(value):
+            raise ValueError(f"The {name!r} parameter would have no effect: {reason}")
+
+
 def as_dict(mapping: Any, name: str) -> dict[Any, Any]:
     """Any mapping from classes to numbers, or a pandas Series by its index."""
     by_class = dict(mapping.items())
@@ -66,11 +75,16 @@ def as_dict(mapping: Any, name: str) -> dict[Any, Any]:
 
 
 def check_rows(model: Any, X: Any, reset: bool) -> Any:
-    """X as float64, dense or CSR; or, for a kernel function, as a 1-D array of any objects."""
-    if callable(model.kernel) and not _is_table(X):
-        if isinstance(X, str) or not len(X):
-            raise ValueError("X must be a list of at least one object.")
-        return np.fromiter(X, object, len(X))
+    """X as float64, dense or CSR; or, for a kernel function, as a 1-D array of any objects.
+
+    `fit` passes `reset`, and so settles which of the two all later rows are.
+    """
+    if reset:
+        model._takes_objects = callable(model.kernel) and not _is_table(X, model.kernel)
+    if model._takes_objects:
+        for name in ("n_features_in_", "feature_names_in_"):  # of an earlier fit, on a table
+            vars(model).pop(name, None)
+        return _as_objects(X)
     formats = model.kernel != "precomputed" and "csr"
     X = validate_data(model, X, reset=reset, accept_sparse=formats, dtype=np.float64, order="C")
     if not sparse.issparse(X):
@@ -84,14 +98,30 @@ def check_rows(model: Any, X: Any, reset: bool) -> Any:
     return X
 
 
-def _is_table(X: Any) -> bool:
+def _as_objects(X: Any) -> Array:
+    if isinstance(X, str) or not hasattr(X, "__len__") or sparse.issparse(X) or not len(X):
+        raise ValueError("X must be a list of at least one object.")
+    rows = np.asarray(X) if hasattr(X, "columns") else X  # a data frame would yield its names
+    return np.fromiter(rows, object, len(rows))
+
+
+def _is_table(X: Any, kernel: Callable[[Any, Any], Any]) -> bool:
     """Whether X is a matrix of numbers, and not a collection of other objects."""
     if hasattr(X, "shape"):
         return len(X.shape) == 2
-    rows = list(X)
+    rows = list(_as_objects(X))
     sequences = all(isinstance(row, list | tuple | np.ndarray) for row in rows)
-    same_length = sequences and len({len(row) for row in rows}) == 1
-    return same_length and all(isinstance(value, Real) for value in rows[0])
+    if not sequences or len({len(row) for row in rows}) > 1:
+        return False
+    if not all(isinstance(value, Integral) for row in rows for value in row):
+        return all(isinstance(value, Real) for value in rows[0])
+    # Lists of integers may be sequences of symbols that happen to be equally long. They stay as
+    # they are, unless the function needs arrays, as `A @ B.T` does.
+    try:
+        kernel(rows[:2], rows[:2])
+    except (AttributeError, TypeError):
+        return True
+    return False
 
 
 def check_weights(sample_weight: Any, n_rows: int) -> Array:

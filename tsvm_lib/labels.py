@@ -7,6 +7,8 @@ import numpy as np
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import column_or_1d
 
+from tsvm_lib import checks
+
 Array = np.ndarray
 
 
@@ -59,11 +61,16 @@ def settle_marker(y: Array, unlabeled: Any = "auto") -> Any:
             "unlabelled rows with NaN, or pass unlabeled=None if there are none. If -1 marks "
             "unlabelled rows, only one class is labelled: label some rows of another."
         )
-    if others == {0, 1}:
+    if others in ({0, 1}, {"0", "1"}) and marked.mean() < 1 / 2:  # a pool is mostly the larger part
+        ways_out = (
+            "Pass unlabeled=0 if 0 marks unlabelled rows, as in SVMlight, unlabeled=-1 if -1 does, "
+            "as in scikit-learn, or unlabeled=None for three classes; "
+            "PartlyLabeledKFold needs it too. Or mark those rows with NaN."
+        )
+        if is_unlabeled(y, 0).mean() >= 1 / 2:
+            raise ValueError(f"y holds -1, 0 and 1, and is mostly 0. {ways_out}")
         warnings.warn(
-            "y holds -1, 0 and 1, and -1 is taken to mark unlabelled rows, as in scikit-learn. "
-            "Pass unlabeled=0 for SVMlight's convention, unlabeled=None for three classes, or "
-            "unlabeled=-1 to confirm.",
+            f"y holds -1, 0 and 1, and -1 is taken to mark unlabelled rows. {ways_out}",
             stacklevel=3,
         )
     return -1
@@ -99,13 +106,20 @@ def encode(y: Array, usable: Array) -> tuple[Array, Array]:
 
 
 def class_shares(prior: Any, classes: Array, codes: Array, weights: Array) -> Array:
-    """The given prior, a dict or a sequence in the order of `classes`; else the labels' shares."""
+    """The given prior, by class or in the order of `classes`; else the labels' shares."""
     if prior is None:
         totals = np.bincount(codes[codes >= 0], weights[codes >= 0])
         return totals / totals.sum()
     names = classes.tolist()
-    if isinstance(prior, dict):
-        prior = [prior[name] for name in names] if set(prior) == set(names) else []
+    if checks.MAPPING.holds(prior):
+        # The counts of a categorical column also list its unused categories.
+        named = {c: share for c, share in checks.as_dict(prior, "class_prior").items() if share}
+        if set(named) != set(names):
+            raise ValueError(
+                f"class_prior needs one positive share for each of the classes {names}, "
+                f"but has them for {list(named)}."
+            )
+        prior = [named[name] for name in names]
     shares = np.asarray([] if isinstance(prior, str) else prior, dtype=float)
     if shares.shape != classes.shape or not (shares.min() > 0 and abs(shares.sum() - 1) < 0.011):
         raise ValueError(

@@ -16,7 +16,10 @@ from tsvm_lib.kernels import Array
 def hide_labels(
     y: Any, n_labels: int, seed: Any = 0, min_per_class: int = 2, stratified: bool = False
 ) -> Array:
-    """A copy of y that keeps `n_labels` labels, drawn at random. The rest become NaN, or None.
+    """A copy of y that keeps `n_labels` labels, drawn at random. The rest are missing.
+
+    Numbers and booleans become floats with NaN, which scikit-learn's metrics can score. Text has
+    None.
 
     Each class keeps at least `min_per_class`, if it has that many. The other labels are drawn
     without regard to class, as in real life, unless `stratified`. With the same seed and no
@@ -25,6 +28,7 @@ def hide_labels(
     y = labels.as_labels(y)
     if labels.is_missing(y).any():
         raise ValueError("hide_labels needs every row's label, and y has missing values.")
+    y = labels.native(y)
     order = np.random.default_rng(seed).permutation(len(y))
     _, codes, counts = np.unique(y[order], return_inverse=True, return_counts=True)
     rank = np.empty(len(y))  # each row's place in the queue of its class
@@ -37,7 +41,7 @@ def hide_labels(
         )
     turn = (rank + 0.5) / counts[codes] if stratified else np.zeros(len(y))
     hidden = order[np.argsort(np.where(needed, -1, turn), kind="stable")[n_labels:]]
-    numeric = y.dtype.kind in "iuf" and np.abs(y.astype(float)).max() < 2**53
+    numeric = y.dtype.kind in "biuf" and np.abs(y.astype(float)).max() < 2**53
     partial = y.astype(float if numeric else object)
     partial[hidden] = np.nan if numeric else None
     return partial

@@ -233,6 +233,8 @@ class SVR(RegressorMixin, _Supervised):
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         y = labels.as_labels(y)
         X, weights = self._check_training(X, len(y), sample_weight)
+        if self.nu is not None:
+            checks.refuse_unused(self, ["epsilon"], "with nu, the tube's width is learned.")
         y = check_array(y.astype(np.float64), ensure_2d=False, input_name="y")
         with self._working(1) as (solve, _):
             kernel = self._make_kernel(X, weights)

@@ -37,8 +37,8 @@ class TSVM(KernelClassifier):
     C_star : the final price for pool rows. "auto" is C/2 for "progressive", and otherwise lets
         the whole pool weigh about as much as the labelled rows.
     n_rounds : the most rounds (G); for "switching", the number of costs on the way to C*.
-    class_prior : the classes' shares of the pool, as a dict or in the order of `classes_`, if
-        they are known. None estimates them from the labelled rows.
+    class_prior : the classes' shares of the pool, as a dict, a Series or a list in the order of
+        `classes_`, if they are known. None takes those of the labelled rows.
     unlabeled : the value of y that marks the pool, besides NaN, None and NA. "auto" is -1 if y
         has no missing value. None means missing values only.
     balance : hold the pool's labels to the class prior. Without it, "progressive" adds equal
@@ -47,7 +47,7 @@ class TSVM(KernelClassifier):
     rank : the rank of a low-rank kernel, or None for the exact one. "auto" takes a low rank when
         a method must train on a pool of over 20,000 rows.
 
-    The other parameters are those of `SVM`.
+    The other parameters are those of `SVM`. `gamma`, `degree` and `coef0` need a named kernel.
 
     Attributes
     ----------
@@ -123,6 +123,7 @@ class TSVM(KernelClassifier):
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         y = labels.as_labels(y)
         X, weights = self._check_training(X, len(y), sample_weight)
+        self._refuse_conflicts()
         self.unlabeled_ = labels.settle_marker(y, self.unlabeled)
         given = ~labels.is_unlabeled(y, self.unlabeled_)
         self.classes_, codes = labels.encode(y, given & (weights > 0))
@@ -167,16 +168,24 @@ class TSVM(KernelClassifier):
         self.label_distributions_[known] = codes[known, None] == np.arange(len(self.classes_))
         return self
 
-    def _balance(self) -> bool:
+    def _refuse_conflicts(self) -> None:
         if self.solver == "cvxpy-primal":
             raise ValueError("solver='cvxpy-primal' serves SVM and SVR. Use 'cvxpy-dual'.")
-        if self.balance == "auto":
-            return self.method in ("switching", "cccp") or self.class_prior is not None
+        if self.kernel == "auto":
+            reason = "kernel='auto' learns its own. Name a kernel, such as kernel='rbf'."
+            checks.refuse_unused(self, ["gamma", "degree", "coef0"], reason)
         if self.method == "switching" and not self.balance:
             raise ValueError(
                 "method='switching' swaps labels in pairs, so it always holds the class shares. "
                 "Leave balance at 'auto', or use another method."
             )
+        if self.method != "auto" and not self.balance:
+            reason = f"with balance=False, method={self.method!r} ignores the class shares."
+            checks.refuse_unused(self, ["class_prior"], reason)
+
+    def _balance(self) -> bool:
+        if self.balance == "auto":
+            return self.method in ("switching", "cccp") or self.class_prior is not None
         return bool(self.balance)
 
     def _gram(
@@ -215,6 +224,12 @@ class TSVM(KernelClassifier):
     def gain_(self) -> Gain:
         check_is_fitted(self, "_comparison")
         return self._comparison.gain
+
+    def __dir__(self) -> list[str]:
+        """Jupyter's display reads every name listed, so `gain_` is left out while it costs fits."""
+        pending = hasattr(self, "_comparison") and not self._comparison.gain_is_known
+        names = set(object.__dir__(self)) - ({"gain_"} if pending else set())
+        return [name for name in names if hasattr(self, name)]  # as in `BaseEstimator`
 
     def predict_proba(self, X: Any) -> Array:
         """Class probabilities, (n, n_classes). The largest is always that of `predict`."""

@@ -1,15 +1,8 @@
 """Small problems, and the independent answers that the library is held to."""
 
-import warnings
-
 import numpy as np
 import pytest
 from sklearn.metrics.pairwise import pairwise_kernels
-
-
-@pytest.fixture(autouse=True)
-def _classes_zero_and_one_are_meant():
-    warnings.filterwarnings("ignore", "y holds -1, 0 and 1")
 
 
 @pytest.fixture(params=["auto", "progressive", "switching", "cccp"])

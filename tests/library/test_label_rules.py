@@ -1,5 +1,8 @@
 """Which rows count as unlabelled, and the helpers that hide and split labels."""
 
+from collections import UserDict
+from types import MappingProxyType
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -50,13 +53,67 @@ def test_minus_one_in_unsigned_labels_is_refused(toy):
         TSVM().fit(X, y.astype(np.uint8))
 
 
-def test_minus_one_zero_and_one_warn_until_the_marker_is_named(toy, recwarn):
-    X, _, y = toy
-    assert TSVM(unlabeled=-1).fit(X, y).classes_.tolist() == [0, 1]
+@pytest.mark.filterwarnings("error")
+def test_mostly_minus_one_beside_zero_and_one_is_silent(toy):
+    X, truth, y = toy
+    assert_array_equal(TSVM().fit(X, y).transduction_, truth)
+    assert_array_equal(cross_val_score(TSVM(), X, y, cv=PartlyLabeledKFold(3)), 1.0)
     assert TSVM(unlabeled=None).fit(X, y).classes_.tolist() == [-1, 0, 1]
-    assert not recwarn
+
+
+@pytest.mark.parametrize("kind", [int, float, str, object])
+def test_mostly_zero_beside_minus_one_and_one_needs_its_marker_named(toy, kind):
+    X, _, y = toy
+    given = np.array([-1, 1, 0])[y].astype(kind)
+    with pytest.raises(ValueError, match="mostly 0.*unlabeled=0"):
+        TSVM().fit(X, given)
+    with pytest.raises(ValueError, match="mostly 0.*unlabeled=0"):
+        next(PartlyLabeledKFold(3).split(X, given))
+    scores = cross_val_score(TSVM(unlabeled=0), X, given, cv=PartlyLabeledKFold(3, unlabeled=0))
+    assert_array_equal(scores, 1.0)
+
+
+def test_minus_one_zero_and_one_with_no_majority_warn(toy):
+    X, truth, _ = toy
     with pytest.warns(UserWarning, match="SVMlight.*three classes"):
-        assert TSVM().fit(X, y).classes_.tolist() == [0, 1]
+        model = TSVM().fit(X, np.where(np.arange(60) < 40, truth, -1))
+    assert_array_equal(model.transduction_, truth)
+
+
+@pytest.mark.parametrize(
+    ("dtype", "names"),
+    [
+        *[(dtype, [False, True]) for dtype in (bool, "boolean", object, "category")],
+        *[(dtype, [3, 7]) for dtype in ("Int64", "uint8", object, "category")],
+        *[(dtype, ["no", "yes"]) for dtype in ("string", object, "category")],
+    ],
+)
+def test_hidden_labels_of_any_type_can_be_scored(toy, dtype, names):
+    X, truth, _ = toy
+    partial = hide_labels(pd.Series([names[code] for code in truth], dtype=dtype), 12)
+    model, folds = TSVM(kernel="rbf"), PartlyLabeledKFold(2)
+    assert_array_equal(cross_val_score(model, X, partial, cv=folds, scoring="accuracy"), 1.0)
+
+
+@pytest.mark.parametrize("container", [pd.Series, MappingProxyType, UserDict])
+@pytest.mark.parametrize("names", [[0, 1], ["a", "b"], [False, True]])
+def test_priors_and_class_weights_go_by_class_and_not_by_position(toy, container, names):
+    X, truth, y = toy
+    by_class = container({names[1]: 0.75, names[0]: 0.25})
+    given = np.array([*names, None], object)[y]
+    model = TSVM(kernel="rbf", class_prior=by_class).fit(X, given)
+    assert model.class_prior_.tolist() == [0.25, 0.75]
+    svm = SVM(C=0.01, class_weight=by_class).fit(X, np.array(names)[truth])
+    assert set(svm.predict(X)) == {names[1]}
+
+
+def test_a_prior_from_the_counts_of_a_column(toy):
+    X, _, y = toy
+    column = pd.Series(pd.Categorical([1, 1, 1, 0], categories=[0, 1, 2]))
+    model = TSVM(class_prior=column.value_counts(normalize=True)).fit(X, y)
+    assert model.class_prior_.tolist() == [0.25, 0.75]
+    with pytest.raises(ValueError, match="each class once"):
+        TSVM(class_prior=pd.Series([0.5, 0.2, 0.5], [0, 1, 1])).fit(X, y)
 
 
 def test_a_fold_without_nan_keeps_its_class_minus_one(toy):

@@ -10,6 +10,7 @@ from sklearn.base import clone
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+from sklearn.utils import estimator_html_repr
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from tsvm_lib import SVM, SVR, TSVM, PartlyLabeledKFold
@@ -75,3 +76,38 @@ def test_a_model_does_not_change_with_its_training_array(kernel, blobs):
     expected = model.decision_function(original)
     X[:] = 0
     assert_array_equal(model.decision_function(original), expected)
+
+
+@pytest.mark.parametrize("kernel", ["auto", "rbf"])
+def test_showing_a_model_fits_nothing(kernel, blobs, monkeypatch):
+    X, y = blobs(80)
+    model = TSVM("switching", kernel, class_prior=pd.Series([0.2, 0.8]))
+    model.fit(X, np.where(np.arange(80) < 20, y, np.nan))
+    with monkeypatch.context() as patch:
+        patch.setattr(TSVM, "fit", lambda *args: pytest.fail("The display ran a fit."))
+        for shown in (model, make_pipeline(model)):
+            assert "TSVM" in estimator_html_repr(shown)
+    assert model.gain_.disagreement > 0
+    assert "gain_" in dir(model)
+
+
+def shared_symbols(A, B):
+    """Needs integers, since it indexes by them, and lists, since it joins them."""
+    A, B = (np.array([np.bincount(row + [0], minlength=6) for row in rows]) for rows in (A, B))
+    return A @ B.T
+
+
+@pytest.mark.parametrize("estimator", [SVM, TSVM])
+@pytest.mark.parametrize("last", [[4, 5, 5], [4, 5, 5, 4, 5]])
+def test_fit_settles_that_lists_of_integers_are_objects(estimator, last):
+    model = estimator(kernel=shared_symbols).fit([[1, 2, 1], [2, 2, 1], [5, 4, 4], last], [*"aabb"])
+    assert model.predict([[1, 1, 2, 2]]).tolist() == ["a"]
+    assert model.predict([[5, 4], [2, 1]]).tolist() == ["b", "a"]
+    assert model.predict([[5, 4, 4, 4], [2, 1]]).tolist() == ["b", "a"]
+
+
+def test_a_kernel_function_that_needs_arrays_still_gets_a_table():
+    model = SVM(kernel=lambda A, B: A @ B.T).fit([[0, 1], [0, 2], [3, 0], [4, 0]], [*"aabb"])
+    assert model.predict([[5, 0]]).tolist() == ["b"]
+    with pytest.raises(ValueError, match="expecting 2 features"):
+        model.predict([[5, 0, 1]])
