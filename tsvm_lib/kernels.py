@@ -51,6 +51,11 @@ class Kernel:
     thread_safe = True
     side = 380  # of a square block that fits in the processor's cache
 
+    @property
+    def needs_dense_rows(self) -> bool:
+        """Whether `prepare` fills in the zeros of sparse rows."""
+        return False
+
     def prepare(self, X: Any) -> Points:
         raise NotImplementedError
 
@@ -136,6 +141,10 @@ class VectorKernel(Kernel):
     degree: int = 3
     coef0: float = 0.0
     centre: Array | None = None
+
+    @property
+    def needs_dense_rows(self) -> bool:
+        return self.centre is not None
 
     def prepare(self, X: Any) -> Points:
         if self.centre is not None:
@@ -272,8 +281,7 @@ class Expansion:
             self.points = _MatrixRows(None, self.points.extra)
 
     def __call__(self, X: Any) -> Array:
-        centred = getattr(self.kernel, "centre", None) is not None  # which makes sparse rows dense
-        most = min(2**14, 2**24 // X.shape[1]) if centred else 2**14
+        most = min(2**14, 2**24 // X.shape[1]) if self.kernel.needs_dense_rows else 2**14
         blocks = (self.kernel.prepare(X[span]) for span in spans(X.shape[0], most))
         return np.vstack([self.at(block) for block in blocks])
 

@@ -159,7 +159,7 @@ plt.show()
 # %% [markdown]
 # In the left pair, a few huge values crush the other rows, and one whole class, into a corner.
 # Ranks spread them out. In the right pair, the class lies in a direction of little variance, and
-# whitening opens the gap. (Rows with very many features, such as text, are only taken as given.)
+# whitening opens the gap. (Text as TF-IDF, whose columns are weighed already, is only taken as given.)
 #
 # ## Judging a kernel with few labels
 #

@@ -6,20 +6,23 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse
+from scipy.spatial.distance import pdist
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.datasets import make_blobs, make_circles, make_classification, make_moons
 from sklearn.decomposition import KernelPCA
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.metrics import brier_score_loss
 from sklearn.metrics.pairwise import rbf_kernel
+from sklearn.preprocessing import normalize
 from sklearn.svm import SVC
 
-from tsvm_lib import TSVM, hide_labels
+from tsvm_lib import TSVM, datasets, hide_labels
 from tsvm_lib.experiments import load_problems
 from tsvm_lib.learned import choice
 from tsvm_lib.learned.evidence import RIDGES, ridge_path
 from tsvm_lib.learned.gain import estimate_gain
 from tsvm_lib.learned.geometry import principal_axes
+from tsvm_lib.learned.views import make_views
 
 
 def errors(X, y, partial, **settings):
@@ -176,6 +179,33 @@ def test_copies_constant_columns_and_units_do_no_harm():
     awkward = np.tile(np.c_[X * np.geomspace(1e-3, 1e4, 13), np.full(len(y), 7.0)], (20, 1))
     labels = np.r_[partial, np.full(19 * len(y), np.nan)]
     assert errors(awkward, np.tile(y, 20), labels)[0] < errors(X, y, partial)[0] + 0.03
+
+
+@pytest.mark.parametrize("filled", [1, 0.05])
+@pytest.mark.parametrize("n_features", [513, 1500])
+def test_mixed_units_do_no_more_harm_in_wide_rows(n_features, filled):
+    data, rng = datasets.load("wdbc"), np.random.default_rng(0)
+    noise = rng.normal(size=(569, n_features - 30)) * np.geomspace(0.01, 1e4, n_features - 30)
+    X = np.c_[data.X, noise * (rng.random(noise.shape) < filled)]
+    partial = hide_labels(data.y, 60)
+    model = TSVM().fit(X if filled == 1 else sparse.csr_array(X), partial)
+    assert np.mean(model.transduction_ == data.y) > 0.87
+    for layout in (np.asarray, sparse.csr_array):
+        np.testing.assert_allclose(
+            model.predict_proba(layout(X))[np.isnan(partial)],
+            model.label_distributions_[np.isnan(partial)],
+            atol=1e-3,
+        )
+
+
+@pytest.mark.parametrize("view", ["ranked", "whitened"])
+def test_a_sparse_view_stays_sparse_and_keeps_the_dense_views_distances(view):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(40, 600)) * (rng.random((40, 600)) < 0.05)
+    Z = make_views(sparse.csr_array(X))[view](sparse.csr_array(X))
+    assert Z.nnz <= 3 * np.count_nonzero(X)
+    np.testing.assert_allclose(pdist(Z.toarray()), pdist(make_views(X)[view](X)))
+    assert set(make_views(normalize(sparse.csr_array(X)))) == {"given"}
 
 
 def test_keeps_up_with_the_svm_when_labels_outnumber_those_judged(monkeypatch):

@@ -11,6 +11,7 @@ from operator import iadd
 from typing import Any, Self
 
 import numpy as np
+from scipy import sparse
 
 from tsvm_lib.kernels import Array, Kernel, Points, make_kernel
 from tsvm_lib.learned.geometry import Geometry, Shape, fit_geometry, total_variance
@@ -105,9 +106,15 @@ class LearnedKernel(Kernel):
     views: dict[Source, Any]
     geometries: dict[Source, Geometry]
     terms: list[_Term]
+    fitted_on_dense: bool
+
+    @property
+    def needs_dense_rows(self) -> bool:
+        return self.fitted_on_dense
 
     def prepare(self, X: Any) -> Points:
-        X = densified(X)
+        if self.needs_dense_rows and sparse.issparse(X):
+            X = X.toarray()
         seen = {name: view(X) for name, view in self.views.items()}
         found = {name: geometry(seen[name]) for name, geometry in self.geometries.items()}
         parts = []
@@ -165,7 +172,7 @@ class LearnedKernel(Kernel):
         views = {c.source: self.views[c.source] for c in used}
         needed = {view: shapes for view in views if (shapes := _shapes(used, view))}
         geometries = {view: self.geometries[view].only(needed[view]) for view in needed}
-        kernel = type(self)(views, geometries, terms)
+        kernel = replace(self, views=views, geometries=geometries, terms=terms)
         names = {c.name: shares[k] for c, k in zip(used, kept, strict=True)}
         return kernel, _Parts([points.data[k] for k in kept], points.extra), names
 
@@ -198,7 +205,8 @@ def all_candidates(X: Any, labeled: Array) -> tuple[LearnedKernel, Points]:
         return [(term, points[anchor_of]) for term, points in scaled]
 
     terms, parts = zip(*chain(*each(study, views)), strict=True)
-    return LearnedKernel(views, geometries, list(terms)), _Parts(parts, np.zeros(len(anchor_of)))
+    kernel = LearnedKernel(views, geometries, list(terms), not sparse.issparse(X))
+    return kernel, _Parts(parts, np.zeros(len(anchor_of)))
 
 
 def _shapes(candidates: list[Candidate], source: Source) -> list[Shape]:
