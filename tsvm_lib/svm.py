@@ -13,7 +13,7 @@ from tsvm_lib import checks, labels
 from tsvm_lib.base import KernelClassifier, KernelMachine
 from tsvm_lib.checks import MAPPING, NOT_NEGATIVE, POSITIVE, number, one_of
 from tsvm_lib.gram import Gram
-from tsvm_lib.kernels import Array, Expansion
+from tsvm_lib.kernels import MOST_MADE_DENSE, Array, Expansion
 from tsvm_lib.one_against_one import Votes, most_voted, pairs, sparse_rows
 from tsvm_lib.problem import Solution, classification, regression
 
@@ -151,7 +151,9 @@ class SVM(KernelClassifier, _Supervised):
         self.certificates_, self.n_iter_ = certificates, np.array(n_steps)
         support, coef = points[self.support_], self.dual_coef_.T.tocsr()
         machines = Expansion(kernel, support, coef, np.array(intercepts))
-        if self.kernel == "linear" and len(intercepts) <= len(support):  # w is then the smaller
+        if (
+            self.kernel == "linear" and len(intercepts) * X.shape[1] <= MOST_MADE_DENSE
+        ):  # w is faster
             machines = replace(machines, points=None, coef=support.transposed @ coef)
         self._function = Votes(machines, n_classes)
 

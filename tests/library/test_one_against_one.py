@@ -10,7 +10,7 @@ from scipy import sparse
 from sklearn.metrics.pairwise import laplacian_kernel
 from sklearn.svm import SVC
 
-from tsvm_lib import SVM, TSVM, hide_labels, one_against_one
+from tsvm_lib import SVM, TSVM, hide_labels, one_against_one, svm
 
 
 def assert_same_answers(ours, theirs, X):
@@ -55,9 +55,10 @@ def test_tied_votes_go_to_the_earliest_class(blobs, monkeypatch):
 
 
 @pytest.mark.parametrize("kernel", ["linear", "rbf"])
-@pytest.mark.parametrize("n_classes", [4, 20])  # fewer pairs than support vectors, and more
-def test_sparse_rows(kernel, n_classes, blobs):
-    X, y = blobs(80, d=200, n_classes=n_classes, gap=8)
+@pytest.mark.parametrize("room_for_w", [0, 10**6])
+def test_sparse_rows(kernel, room_for_w, blobs, monkeypatch):
+    monkeypatch.setattr(svm, "MOST_MADE_DENSE", room_for_w)
+    X, y = blobs(80, d=200, n_classes=6, gap=8)
     X[np.abs(X) < 2] = 0
     ours = SVM(kernel=kernel, tol=1e-7).fit(sparse.csr_array(X), y)
     theirs = SVC(kernel=kernel, tol=1e-8).fit(X, y)
