@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from numbers import Real
-from statistics import median_low
 from typing import Any, Self
 
 import numpy as np
@@ -17,6 +16,7 @@ from tsvm_lib.kernels import Array, Points
 from tsvm_lib.learned.choice import Choice, choose
 from tsvm_lib.learned.evidence import probabilities, slope
 from tsvm_lib.learned.gain import Gain
+from tsvm_lib.learned.label_shift import typical_ratio
 from tsvm_lib.parallel import threads
 from tsvm_lib.sampling import sample
 from tsvm_lib.transduction import METHODS, Task
@@ -146,7 +146,7 @@ class TSVM(KernelClassifier):
             usual = self.C_ * pool_cost(self.method, codes[rows], weights[rows])
             cautious = self.method == "auto" and not balance
             if cautious:  # a pool that lacks half of the classes has few gaps to find
-                usual *= median_low(self.label_shift_)
+                usual *= typical_ratio(self.label_shift_)
             self.C_star_ = usual if isinstance(self.C_star, str) else float(self.C_star)
             gram, points = self._gram(choice, X, codes, weights)
 

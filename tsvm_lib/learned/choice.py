@@ -8,6 +8,7 @@ import numpy as np
 from tsvm_lib.kernels import Array, Kernel, Points
 from tsvm_lib.learned.candidates import all_candidates
 from tsvm_lib.learned.evidence import Evidence, Trial
+from tsvm_lib.learned.label_shift import typical_ratio
 from tsvm_lib.sampling import labeled_sample, projection, sample
 
 MOST_JUDGED_ROWS = 500
@@ -74,7 +75,7 @@ def choose(plain: Kernel, learn: bool, X: Any, codes: Array, weights: Array) -> 
         return trial.weigh(slice(1, None), np.where(allowed, candidates.odds, 1e-300))
 
     evidence = weigh(True)
-    if trial.missing_share:
+    if typical_ratio(shift) < 1:
         # Ranks, clusters and graphs follow the pool's density, and say little where it has none.
         evidence = evidence.mixed(weigh(candidates.density_free), 1 - trial.missing_share)
     if (seen_share := len(judged) / np.count_nonzero(codes >= 0)) < 1:

@@ -4,6 +4,8 @@ If both come from one population, a classifier calls a pool row "class c" as oft
 held-out labelled row. That holds however poor the classifier is, so it makes a test.
 """
 
+from statistics import median_low
+
 import numpy as np
 from scipy.special import betaincinv
 
@@ -28,3 +30,8 @@ def share_ratios(pool_shares: Array, n_right: Array, n_labels: float) -> Array:
         if share < lower_bound and ratio < MAX_RATIO:
             ratios[code] = ratio
     return ratios
+
+
+def typical_ratio(ratios: Array) -> float:
+    """The lower median: below 1 only if the pool is short of at least half of the classes."""
+    return float(median_low(ratios))
