@@ -36,7 +36,7 @@ def blobs(sizes=(40, 40), spread=3.0):
 
 def tuned_models(C, gamma):
     return {
-        "SVM": LabeledOnly(SVM(C, gamma=gamma)),
+        "SVM": LabeledOnly(SVM(C, gamma=gamma, multiclass="ovr")),
         "TSVM": TSVM("progressive", "rbf", C, gamma=gamma),
     }
 
