@@ -54,6 +54,8 @@ class KernelMachine(BaseEstimator):
                 "solver='cvxpy-primal' solves for w, which only the linear kernel has. "
                 "Use kernel='linear' or solver='cvxpy-dual'."
             )
+        if self.solver.startswith("cvxpy"):
+            checks.refuse_unused(self, ["max_iter"], "cvxpy takes no such steps. Use solver='smo'.")
         X = checks.check_rows(self, X, reset=True)
         if X.shape[0] != n_targets:
             raise ValueError(
@@ -101,37 +103,37 @@ class KernelMachine(BaseEstimator):
                 advance(n_parts)
 
     def _decision(self, X: Any) -> Array:
-        """One column of decision values for each machine."""
+        """One column of decision values for each class, or a single one for a single machine."""
         check_is_fitted(self, "_function")
         X = checks.check_rows(self, X, reset=False)
         with threads(self.n_jobs):
             return self._function(X)
 
-    def _linear_function(self) -> Expansion:
-        if self.kernel != "linear":
-            raise AttributeError("coef_ exists only for the linear kernel.")
+    def _expansion(self) -> Expansion:
+        """The function of each machine."""
         check_is_fitted(self, "_function")
         return self._function
 
     @property
     def coef_(self) -> Array:
         """w, one row for each machine."""
-        f = self._linear_function()
+        if self.kernel != "linear":
+            raise AttributeError("coef_ exists only for the linear kernel.")
+        f = self._expansion()
         return f.coef.T if f.points is None else f.coef.T @ f.points.data
 
     @property
     def intercept_(self) -> Array:
         """b, one for each machine."""
-        check_is_fitted(self, "_function")
-        f = self._function
-        linear = isinstance(f.kernel, VectorKernel) and self.kernel == "linear"
-        if linear and f.kernel.centre is not None:  # rows are measured from the centre
-            return f.intercept - self.coef_ @ f.kernel.centre
+        f = self._expansion()
+        centre = f.kernel.centre if isinstance(f.kernel, VectorKernel) else None
+        if self.kernel == "linear" and centre is not None:  # rows are measured from the centre
+            return f.intercept - self.coef_ @ centre
         return f.intercept
 
 
 class KernelClassifier(ClassifierMixin, KernelMachine):
-    """One machine for two classes, and one for each class when there are more."""
+    """One decision value for two classes, and one for each class when there are more."""
 
     classes_: Array
 

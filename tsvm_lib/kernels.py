@@ -51,6 +51,11 @@ class Kernel:
     thread_safe = True
     side = 380  # of a square block that fits in the processor's cache
 
+    @property
+    def needs_dense_rows(self) -> bool:
+        """Whether `prepare` fills in the zeros of sparse rows."""
+        return False
+
     def prepare(self, X: Any) -> Points:
         raise NotImplementedError
 
@@ -137,6 +142,10 @@ class VectorKernel(Kernel):
     coef0: float = 0.0
     centre: Array | None = None
 
+    @property
+    def needs_dense_rows(self) -> bool:
+        return self.centre is not None
+
     def prepare(self, X: Any) -> Points:
         if self.centre is not None:
             X = (X.toarray() if sparse.issparse(X) else X) - self.centre
@@ -165,7 +174,7 @@ class VectorKernel(Kernel):
         return products
 
     def apply(self, A: Points, B: Points, coefs: Array) -> Array:
-        if self.name == "linear" and B.data.dtype == np.float64:
+        if self.name == "linear" and B.data.dtype == np.float64 and not sparse.issparse(coefs):
             return A.data @ (B.data.T @ coefs)
         return super().apply(A, B, coefs)
 
@@ -259,7 +268,7 @@ class PrecomputedKernel(Kernel):
 class Expansion:
     """Functions f(x) = sum_i coef_i k(x_i, x) + intercept, one for each column of `coef`.
 
-    Without `points` the kernel is linear and `coef` is w itself.
+    Without `points` the kernel is linear and `coef` is w itself. `coef` may be sparse.
     """
 
     kernel: Kernel
@@ -272,8 +281,7 @@ class Expansion:
             self.points = _MatrixRows(None, self.points.extra)
 
     def __call__(self, X: Any) -> Array:
-        centred = getattr(self.kernel, "centre", None) is not None  # which makes sparse rows dense
-        most = min(2**14, 2**24 // X.shape[1]) if centred else 2**14
+        most = min(2**14, 2**24 // X.shape[1]) if self.kernel.needs_dense_rows else 2**14
         blocks = (self.kernel.prepare(X[span]) for span in spans(X.shape[0], most))
         return np.vstack([self.at(block) for block in blocks])
 

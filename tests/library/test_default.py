@@ -6,20 +6,23 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse
+from scipy.spatial.distance import pdist
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.datasets import make_blobs, make_circles, make_classification, make_moons
 from sklearn.decomposition import KernelPCA
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.metrics import brier_score_loss
 from sklearn.metrics.pairwise import rbf_kernel
+from sklearn.preprocessing import normalize
 from sklearn.svm import SVC
 
-from tsvm_lib import TSVM, hide_labels
+from tsvm_lib import TSVM, datasets, hide_labels
 from tsvm_lib.experiments import load_problems
 from tsvm_lib.learned import choice
 from tsvm_lib.learned.evidence import RIDGES, ridge_path
 from tsvm_lib.learned.gain import estimate_gain
 from tsvm_lib.learned.geometry import principal_axes
+from tsvm_lib.learned.views import make_views
 
 
 def errors(X, y, partial, **settings):
@@ -113,6 +116,51 @@ def test_pool_with_other_class_shares_than_the_labels():
     assert ours < plain + 0.01 < 0.2 < forced
 
 
+def far_classes(n_features, n_labels, n_pool, distance, seed, noise="normal"):
+    """Classes of unit spread in a row, with so many labelled and unlabelled rows of each."""
+    rng, classes = np.random.default_rng(seed), np.arange(len(n_labels))
+    y = np.r_[classes.repeat(n_labels), classes.repeat(n_pool)]
+    shape = len(y), n_features
+    X = rng.normal(size=shape) if noise == "normal" else rng.uniform(-1.7, 1.7, shape)
+    X[np.arange(len(y)), y % n_features] += distance / np.sqrt(2) * (1 + y // n_features)
+    return X, y, np.where(np.arange(len(y)) < sum(n_labels), y, np.nan)
+
+
+@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize(
+    ("n_features", "n_labels", "n_pool", "distance", "noise"),
+    [
+        (2, [20, 20], [480, 0], 8, "normal"),
+        (50, [20, 20], [0, 300], 8, "normal"),
+        (5, [20, 20], [297, 3], 8, "uniform"),
+        (10, [4, 4], [300, 0], 12, "normal"),
+        (3, [40, 6], [0, 40], 9, "uniform"),
+        (6, [10, 10, 10], [150, 150, 0], 9, "normal"),
+        (8, [8, 8, 8, 8, 8], [0, 0, 300, 0, 0], 9, "normal"),
+    ],
+)
+def test_a_pool_that_lacks_a_class_is_not_split(
+    n_features, n_labels, n_pool, distance, noise, seed
+):
+    X, y, partial = far_classes(n_features, n_labels, n_pool, distance, seed, noise)
+    model = TSVM().fit(X, partial)
+    np.testing.assert_array_equal(model.transduction_, y)
+    assert model.label_distributions_[np.isnan(partial)].max(axis=1).mean() > 0.9
+    np.testing.assert_array_equal(model.label_shift_ < 0.1, np.less(n_pool, 10))
+
+
+def test_a_missing_class_is_noticed_in_mixed_units():
+    X, y, partial = far_classes(6, [15, 15], [300, 0], 10, seed=0)
+    model = TSVM().fit(X * np.geomspace(1, 1e4, 6), partial)
+    assert np.mean(model.transduction_ != y) < 0.01
+
+
+def test_labels_drawn_at_random_show_no_shift():
+    X, y = table("wdbc", 300)
+    for seed in range(5):
+        assert TSVM().fit(X, hide_labels(y, 20, seed)).label_shift_.tolist() == [1, 1]
+
+
 def test_a_given_prior_is_held():
     X, y = make_blobs([320, 80], centers=[[-1, 0], [1, 0]], random_state=0)
     model = TSVM(class_prior=[0.8, 0.2]).fit(X, hide_labels(y, 20, min_per_class=10))
@@ -131,6 +179,33 @@ def test_copies_constant_columns_and_units_do_no_harm():
     awkward = np.tile(np.c_[X * np.geomspace(1e-3, 1e4, 13), np.full(len(y), 7.0)], (20, 1))
     labels = np.r_[partial, np.full(19 * len(y), np.nan)]
     assert errors(awkward, np.tile(y, 20), labels)[0] < errors(X, y, partial)[0] + 0.03
+
+
+@pytest.mark.parametrize("filled", [1, 0.05])
+@pytest.mark.parametrize("n_features", [513, 1500])
+def test_mixed_units_do_no_more_harm_in_wide_rows(n_features, filled):
+    data, rng = datasets.load("wdbc"), np.random.default_rng(0)
+    noise = rng.normal(size=(569, n_features - 30)) * np.geomspace(0.01, 1e4, n_features - 30)
+    X = np.c_[data.X, noise * (rng.random(noise.shape) < filled)]
+    partial = hide_labels(data.y, 60)
+    model = TSVM().fit(X if filled == 1 else sparse.csr_array(X), partial)
+    assert np.mean(model.transduction_ == data.y) > 0.87
+    for layout in (np.asarray, sparse.csr_array):
+        np.testing.assert_allclose(
+            model.predict_proba(layout(X))[np.isnan(partial)],
+            model.label_distributions_[np.isnan(partial)],
+            atol=1e-3,
+        )
+
+
+@pytest.mark.parametrize("view", ["ranked", "whitened"])
+def test_a_sparse_view_stays_sparse_and_keeps_the_dense_views_distances(view):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(40, 600)) * (rng.random((40, 600)) < 0.05)
+    Z = make_views(sparse.csr_array(X))[view](sparse.csr_array(X))
+    assert Z.nnz <= 3 * np.count_nonzero(X)
+    np.testing.assert_allclose(pdist(Z.toarray()), pdist(make_views(X)[view](X)))
+    assert set(make_views(normalize(sparse.csr_array(X)))) == {"given"}
 
 
 def test_keeps_up_with_the_svm_when_labels_outnumber_those_judged(monkeypatch):
