@@ -7,7 +7,7 @@ dependencies:
   - python>=3.11,<3.14
   - clarabel>=0.11
   - cvxpy>=1.9
-  - filelock>=3.24
+  - filelock>=4.2
   - ipykernel>=6.29
   - ipywidgets>=8.1
   - jinja2>=3.1

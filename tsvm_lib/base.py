@@ -54,8 +54,6 @@ class KernelMachine(BaseEstimator):
                 "solver='cvxpy-primal' solves for w, which only the linear kernel has. "
                 "Use kernel='linear' or solver='cvxpy-dual'."
             )
-        if self.solver.startswith("cvxpy"):
-            checks.refuse_unused(self, ["max_iter"], "cvxpy takes no such steps. Use solver='smo'.")
         X = checks.check_rows(self, X, reset=True)
         if X.shape[0] != n_targets:
             raise ValueError(

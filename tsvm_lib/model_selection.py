@@ -1,12 +1,11 @@
 """Hiding labels for an experiment, and cross-validating when most are hidden."""
 
-import warnings
 from collections.abc import Iterator
 from numbers import Integral
 from typing import Any
 
 import numpy as np
-from sklearn.model_selection import BaseCrossValidator
+from sklearn.model_selection import BaseCrossValidator, GroupKFold
 from sklearn.utils.validation import check_consistent_length
 
 from tsvm_lib import labels
@@ -51,7 +50,8 @@ class PartlyLabeledKFold(BaseCrossValidator):
     """Stratified folds of the labelled rows. Every training set also holds the whole pool.
 
     A class with a single label is never held out, since no model could then predict it.
-    `unlabeled` means what it does in `TSVM`.
+    `unlabeled` means what it does in `TSVM`. With `groups`, the labelled rows of a group are held
+    out together, and the folds are not stratified.
     """
 
     def __init__(
@@ -67,14 +67,15 @@ class PartlyLabeledKFold(BaseCrossValidator):
     def _iter_test_indices(
         self, X: Any = None, y: Any = None, groups: Any = None
     ) -> Iterator[Array]:
-        if groups is not None:
-            warnings.warn("PartlyLabeledKFold ignores groups.", stacklevel=2)
         y = labels.as_labels(y)
-        check_consistent_length(X, y)
+        check_consistent_length(X, y, groups)
         _, codes = labels.encode(
             y, ~labels.is_unlabeled(y, labels.settle_marker(y, self.unlabeled))
         )
         rows = np.random.default_rng(self.random_state).permutation(np.flatnonzero(codes >= 0))
+        if groups is not None:
+            yield from self._group_folds(rows, codes[rows], np.asarray(groups)[rows])
+            return
         rows = rows[np.bincount(codes[rows])[codes[rows]] > 1]
         if not isinstance(self.n_splits, Integral) or not 2 <= self.n_splits <= len(rows):
             raise ValueError(
@@ -84,3 +85,11 @@ class PartlyLabeledKFold(BaseCrossValidator):
         by_class = rows[np.argsort(codes[rows], kind="stable")]
         for fold in range(self.n_splits):  # dealt like cards, so each class spreads over the folds
             yield by_class[fold :: self.n_splits]
+
+    def _group_folds(self, rows: Array, codes: Array, groups: Array) -> Iterator[Array]:
+        """Whole groups, except those that hold all the labels of a class."""
+        by_class = [np.unique(groups[codes == code]) for code in np.unique(codes)]
+        is_free = ~np.isin(groups, [found[0] for found in by_class if len(found) == 1])
+        rows, groups = rows[is_free], groups[is_free]
+        for _, held_out in GroupKFold(self.n_splits).split(rows, groups=groups):
+            yield rows[held_out]

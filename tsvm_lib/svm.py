@@ -151,9 +151,8 @@ class SVM(KernelClassifier, _Supervised):
         self.certificates_, self.n_iter_ = certificates, np.array(n_steps)
         support, coef = points[self.support_], self.dual_coef_.T.tocsr()
         machines = Expansion(kernel, support, coef, np.array(intercepts))
-        if (
-            self.kernel == "linear" and len(intercepts) * X.shape[1] <= MOST_MADE_DENSE
-        ):  # w is faster
+        w_is_small = len(intercepts) * X.shape[1] <= MOST_MADE_DENSE
+        if self.kernel == "linear" and w_is_small:  # it is faster than the support vectors
             machines = replace(machines, points=None, coef=support.transposed @ coef)
         self._function = Votes(machines, n_classes)
 
@@ -235,8 +234,6 @@ class SVR(RegressorMixin, _Supervised):
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         y = labels.as_labels(y)
         X, weights = self._check_training(X, len(y), sample_weight)
-        if self.nu is not None:
-            checks.refuse_unused(self, ["epsilon"], "with nu, the tube's width is learned.")
         y = check_array(y.astype(np.float64), ensure_2d=False, input_name="y")
         with self._working(1) as (solve, _):
             kernel = self._make_kernel(X, weights)

@@ -179,9 +179,6 @@ class TSVM(KernelClassifier):
                 "method='switching' swaps labels in pairs, so it always holds the class shares. "
                 "Leave balance at 'auto', or use another method."
             )
-        if self.method != "auto" and not self.balance:
-            reason = f"with balance=False, method={self.method!r} ignores the class shares."
-            checks.refuse_unused(self, ["class_prior"], reason)
 
     def _balance(self) -> bool:
         if self.balance == "auto":

@@ -247,8 +247,9 @@ for ridge, library_scores in zip(evidence.RIDGES, library, strict=True):
 #   splits it. But if pool and labels come from one population, a classifier predicts a class as
 #   often in the pool as among held-out labels. Where it does so far less often (*label shift*,
 #   shown in `label_shift_`), that class's labelled rows vote in place of its missing pool rows.
-#   If that befalls half of the classes, the same share of the weight goes to the plain kernels on
-#   the given and whitened views: ranks, clusters and graphs say little where the pool has no rows.
+#   A class whose labelled rows all lie outside the pool counts as missing too. If that befalls
+#   half of the classes, the weight moves to the plain kernels on the given and whitened views:
+#   ranks, clusters and graphs say little where the pool has no rows.
 # - **The prior odds** are fixed, and are highest for the plain RBF kernel.
 #
 # A candidate's weight is the sum of its hypotheses' beliefs, and the learned kernel is the weighted

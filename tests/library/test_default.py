@@ -149,6 +149,15 @@ def test_a_pool_that_lacks_a_class_is_not_split(
     np.testing.assert_array_equal(model.label_shift_ < 0.1, np.less(n_pool, 10))
 
 
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize(("n_features", "n_labels"), [(2, 1), (10, 1), (50, 2)])
+def test_a_missing_class_is_noticed_from_a_label_or_two(n_features, n_labels, seed):
+    X, y, partial = far_classes(n_features, [n_labels] * 2, [400, 0], 10, seed)
+    model = TSVM().fit(X, partial)
+    assert model.label_shift_.tolist() == [1, 0]
+    assert np.mean(model.transduction_ != y) < 0.01
+
+
 def test_a_missing_class_is_noticed_in_mixed_units():
     X, y, partial = far_classes(6, [15, 15], [300, 0], 10, seed=0)
     model = TSVM().fit(X * np.geomspace(1, 1e4, 6), partial)

@@ -174,3 +174,11 @@ def test_the_splitter_holds_out_labelled_rows_and_always_trains_on_the_pool():
         assert sorted([*train, *test]) == list(range(33))
     with pytest.raises(ValueError, match="n_splits"):
         list(PartlyLabeledKFold(13).split(np.zeros((33, 1)), y))
+
+
+def test_a_groups_labels_are_held_out_together():
+    groups = np.arange(60) // 4
+    y = np.r_[np.arange(40) // 4 % 2, [2] * 4, [np.nan] * 16]  # class 2 has a single group
+    folds = list(PartlyLabeledKFold(3).split(np.zeros((60, 1)), y, groups))
+    assert sorted(np.concatenate([held for _, held in folds])) == list(range(40))
+    assert all(set(groups[train]).isdisjoint(groups[held]) for train, held in folds)

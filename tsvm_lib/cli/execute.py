@@ -147,6 +147,7 @@ def kernel_config(scratch: Path, threads: int | None, launcher: Sequence[str] = 
     config = Config()
     # An inherited MPLBACKEND, such as Agg, would leave the notebook without its figures.
     environment = {"MPLBACKEND": "module://matplotlib_inline.backend_inline"}
+    environment["PYDEVD_DISABLE_FILE_VALIDATION"] = "1"  # or older kernels warn of their debugger
     if threads:
         environment |= dict.fromkeys(THREAD_VARIABLES, str(threads))
     if entries := python_path():

@@ -8,7 +8,7 @@ import numpy as np
 from tsvm_lib.kernels import Array, Kernel, Points
 from tsvm_lib.learned.candidates import all_candidates
 from tsvm_lib.learned.evidence import Evidence, Trial
-from tsvm_lib.learned.label_shift import typical_ratio
+from tsvm_lib.learned.label_shift import absent_classes, typical_ratio
 from tsvm_lib.sampling import labeled_sample, projection, sample
 
 MOST_JUDGED_ROWS = 500
@@ -60,11 +60,13 @@ def choose(plain: Kernel, learn: bool, X: Any, codes: Array, weights: Array) -> 
         raise ValueError("The kernel's values overflow. Scale the features, or lower gamma.")
     variance = variance if variance > 1e-12 * np.abs(mean).max() else 1.0
     columns = [(K - mean - (K @ share)[:, None] + mean @ share) / variance]
+    absent = np.zeros(codes.max() + 1, dtype=bool)
     if learn:
+        absent = absent_classes(plain, points, codes[rows], keys[rows])
         candidates, seen = all_candidates(X[rows], where)
         columns += candidates.blocks(seen, seen[where])
 
-    trial = Trial(columns, codes[rows], weights[rows])
+    trial = Trial(columns, codes[rows], weights[rows], absent)
     alone = trial.weigh(slice(0, 1), np.ones(1))
     plain_C = alone.C / variance
     shift = trial.label_shift
@@ -77,7 +79,8 @@ def choose(plain: Kernel, learn: bool, X: Any, codes: Array, weights: Array) -> 
     evidence = weigh(True)
     if typical_ratio(shift) < 1:
         # Ranks, clusters and graphs follow the pool's density, and say little where it has none.
-        evidence = evidence.mixed(weigh(candidates.density_free), 1 - trial.missing_share)
+        kept = 0 if absent.mean() >= 1 / 2 else 1 - trial.missing_share
+        evidence = evidence.mixed(weigh(candidates.density_free), kept)
     if (seen_share := len(judged) / np.count_nonzero(codes >= 0)) < 1:
         # A kernel of few dimensions may win on a sample of the labels, and have no use for the
         # rest. Their share goes to the kernels that can go on learning.

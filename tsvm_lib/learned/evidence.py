@@ -52,12 +52,13 @@ class Trial:
 
     columns : for each kernel, K(rows, labelled rows). The plain kernel comes first.
     codes, weights : of all the rows, with code -1 for the pool.
+    absent : the classes that the pool is already known to lack.
 
     It finds `label_shift`, each class's `share_ratios`, and `missing_share`, the part of the
     labelled rows that has no counterpart in the pool.
     """
 
-    def __init__(self, columns: list[Array], codes: Array, weights: Array) -> None:
+    def __init__(self, columns: list[Array], codes: Array, weights: Array, absent: Array) -> None:
         labeled, pool = np.flatnonzero(codes >= 0), codes < 0
         share = weights[pool] / weights[pool].sum()
         distinct, weights = _merge_copies(columns[0][labeled], codes[labeled], weights[labeled])
@@ -99,15 +100,18 @@ class Trial:
         self.label_shift = np.ones(n_classes)
         if pool.any():
             self.label_shift = np.minimum(test_for_shift(1), test_for_shift(len(columns)))
+        self.label_shift[absent] = 0
         # A pool that lacks a class has no gap to show, and would vote for any kernel that splits
         # it. So that class's labelled rows vote in its place, with their held-out scores.
-        stand_ins = (weights * (1 - self.label_shift[codes]) / weights.sum())[judged]
+        stand_ins = weights * (1 - self.label_shift[codes]) / weights.sum()
         self.missing_share = float(stand_ins.sum())
         voters = np.r_[(1 - self.missing_share) * share, stand_ins]
 
         def vote(kernel: int) -> tuple[list[float], list[float]]:
             scores = pool_scores(kernel, coefs[kernel])
-            with_stand_ins = np.concatenate([scores, self.held_out[kernel]], axis=1)
+            own_scores = np.tile(targets, (len(RIDGES), 1, 1))  # for a row that is not held out
+            own_scores[:, judged] = self.held_out[kernel]
+            with_stand_ins = np.concatenate([scores, own_scores], axis=1)
             votes = [pool_vote(f, voters, counts) for f in with_stand_ins]
             return votes, [_spread(f, share) for f in scores]
 

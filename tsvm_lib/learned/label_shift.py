@@ -1,7 +1,8 @@
 """Label shift: a class may be far rarer in the pool than among the labelled rows, or absent.
 
 If both come from one population, a classifier calls a pool row "class c" as often as it does a
-held-out labelled row. That holds however poor the classifier is, so it makes a test.
+held-out labelled row. That holds however poor the classifier is, so it makes a test. With too few
+labels to hold any out, a class still shows itself absent if its labelled rows lie outside the pool.
 """
 
 from statistics import median_low
@@ -9,10 +10,13 @@ from statistics import median_low
 import numpy as np
 from scipy.special import betaincinv
 
-from tsvm_lib.kernels import Array
+from tsvm_lib.kernels import Array, Kernel, Points
+from tsvm_lib.sampling import sample
 
 SIGNIFICANCE = 0.1  # lenient, since a missed shift costs far more than a false alarm
 MAX_RATIO = 0.5  # a milder shift does no harm, and is mostly the luck of the draw
+N_REFERENCE_ROWS = 200  # a row like the pool's lies outside them all once in 201 times
+OUTLIER_SHARE = 0.05  # and two rows both lie in this outer share once in 400 times
 
 
 def share_ratios(pool_shares: Array, n_right: Array, n_labels: float) -> Array:
@@ -30,6 +34,24 @@ def share_ratios(pool_shares: Array, n_right: Array, n_labels: float) -> Array:
         if share < lower_bound and ratio < MAX_RATIO:
             ratios[code] = ratio
     return ratios
+
+
+def absent_classes(rbf: Kernel, points: Points, codes: Array, keys: Array) -> Array:
+    """(n_classes,): whether each labelled row of a class is an outlier of the pool.
+
+    An outlier is further from its nearest pool row than the pool's own rows are from theirs.
+    """
+    pool, labeled = np.flatnonzero(codes < 0), np.flatnonzero(codes >= 0)
+    reference = sample(pool, keys, N_REFERENCE_ROWS)
+    among_pool = rbf.matrix(points[reference], points[pool])
+    among_pool[np.arange(len(reference)), np.searchsorted(pool, reference)] = 0  # not itself
+    nearest = rbf.matrix(points[labeled], points[pool]).max(axis=1)
+    # Several rows need not lie as far out as a single one, to be as unlikely by chance.
+    tail = np.where(np.bincount(codes[labeled]) > 1, OUTLIER_SHARE, 0)
+    least = np.quantile(among_pool.max(axis=1), tail) * (1 - 1e-9)
+    n_inside = np.bincount(codes[labeled], nearest >= least[codes[labeled]])
+    # If every class lies outside, the rows have moved, and that says nothing of the classes.
+    return (n_inside == 0) & n_inside.any()
 
 
 def typical_ratio(ratios: Array) -> float:
