@@ -3,7 +3,6 @@
 Every step uses labelled and unlabelled rows alike, and none sees a row's class.
 """
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -16,11 +15,11 @@ from sklearn.decomposition import TruncatedSVD
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.preprocessing import maxabs_scale, normalize
 
+from tsvm_lib.tables.non_data import seems_not_data
 from tsvm_lib.tables.roles import UNSPACED, Column, read_column
 from tsvm_lib.tables.table import Table, check_size, rows_listing
 from tsvm_lib.tables.target import Target
 
-END_ROWS = 10  # totals and remarks are sought among so many last rows
 TEXT_DIMENSIONS = 100
 TEXT_SAMPLE = 30_000  # rows that are enough to find those directions
 
@@ -50,7 +49,7 @@ def encode_features(table: Table, target: Target, roles: Mapping[str, str] | Non
         reasons = "; ".join(f"{name!r} is {columns[name].action}" for name in names[:5])
         raise ValueError(f"No column is left to learn from: {reasons or 'there is only one'}")
     index = table.cells.index
-    is_suspect, is_labelled = _seems_not_data(table, used), pd.notna(target.y)
+    is_suspect, is_labelled = seems_not_data(table, used), pd.notna(target.y)
     is_data = is_labelled | ~is_suspect
     # In a total, a label that no other row has is a count or a dash.
     is_class = pd.Series(target.y).duplicated(keep=False).to_numpy() & is_labelled
@@ -58,7 +57,8 @@ def encode_features(table: Table, target: Target, roles: Mapping[str, str] | Non
     blocks, width = [], 0
     for column in used:
         blocks.append(_encode(column, is_fitted))
-        check_size(numbers=len(index) * (width := width + blocks[-1].shape[1]))
+        width += blocks[-1].shape[1]
+        check_size(numbers=len(index) * width)
     X = np.zeros((len(index), width))
     X[is_fitted] = np.hstack(blocks)
 
@@ -73,42 +73,6 @@ def encode_features(table: Table, target: Target, roles: Mapping[str, str] | Non
         {"column": n, "role": c.role, "action": c.action} for n, c in columns.items()
     )
     return Features(X, account, notes, is_data, is_fitted)
-
-
-def _seems_not_data(table: Table, columns: list[Column]) -> np.ndarray:
-    """For each row, whether it seems to be a total, units, a remark or the header again."""
-    index = table.cells.index
-    found = index.isin(table.repeats_of_header())
-    is_at_end = index.isin(index[:2].union(index[-END_ROWS:]))
-    first = (
-        cells.str.contains("total", case=False) for _, cells in table.cells.iloc[:, :5].items()
-    )
-    says_total, has_value = np.any([*first], axis=0), np.zeros(len(index), dtype=bool)
-    for column in columns:
-        values = column.values
-        if column.role == "categorical":  # a remark would pass for a category of its own
-            has_value |= column.has_value() & values.duplicated(keep=False) & (values != "")
-        else:
-            has_value |= column.has_value()
-        if column.role == "numeric" and values.ndim == 1:
-            found |= _is_total(np.nan_to_num(values.to_numpy()), says_total, is_at_end)
-    # Units and remarks stand above the first value or below the last. A name or a serial does not.
-    is_at_end[np.argmax(has_value) : len(index) - np.argmax(has_value[::-1])] = False
-    for position in np.flatnonzero(is_at_end):
-        words = dict.fromkeys(" ".join(table.cells.iloc[position]).lower().split())
-        text = " ".join(word for word in words if word not in ("?", "na", "n/a", "nan"))
-        found[position] |= not re.fullmatch(r"(\w\S*|\w*\d\w* .*)?", text)
-    return found
-
-
-def _is_total(numbers: np.ndarray, says_total: np.ndarray, is_at_end: np.ndarray) -> np.ndarray:
-    """A total is far larger than the other numbers. It says what it is, or is their exact sum."""
-    sizes = abs(numbers)
-    sums = numbers.cumsum() - numbers, numbers.sum() - numbers  # of those above, and of all others
-    is_sum = is_at_end & np.isclose(numbers, sums, rtol=2e-3, atol=0).any(axis=0)
-    is_candidate = is_sum | (says_total & (says_total.mean() < 0.25))  # or Total is a category
-    others = sizes[~is_candidate]
-    return is_candidate & (sizes > 2 * others.max(initial=0)) & (np.count_nonzero(others) >= 5)
 
 
 def _encode(column: Column, rows: np.ndarray) -> np.ndarray:

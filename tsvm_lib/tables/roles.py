@@ -94,7 +94,7 @@ def _numbers(cells: pd.Series, table: Table, is_asked: bool) -> Column | None:
     code = re.compile(r"(?=.*[A-Za-z])(?=.*\d)[-\w]+" if are_whole else r"[A-Z]+[\d.]+")
     has_codes = sum(bool(code.fullmatch(stray)) for stray in strays) > max(2, len(cells) / 50)
     has_zeros = are_whole and cells.str.match(" *0[0-9]{2}").any()
-    return None if has_codes or (has_zeros and numbers.nunique() < len(cells) / 4) else found
+    return None if has_codes or (has_zeros and numbers.nunique() < len(cells) / 2) else found
 
 
 def _times(cells: pd.Series, table: Table, is_asked: bool) -> Column | None:
@@ -117,8 +117,10 @@ def _categories(cells: pd.Series, letter_case: str | None) -> Column:
         return Column("ignore", "left out (no value occurs twice; --numeric or --text may read it)")
     kept = kept[:MAX_CATEGORIES]
     action = f"one-hot encoded, {len(counts):,} categories"
-    action += f", of which the {len(kept)} commonest are kept" * (len(kept) < len(counts))
-    action += f"; {counts.get('', 0):,} missing, as a category of their own" * ("" in kept)
+    if len(kept) < len(counts):
+        action += f", of which the {len(kept)} commonest are kept"
+    if "" in kept:
+        action += f"; {counts['']:,} missing, as a category of their own"
     return Column("categorical", action, *merge(cells, {name: groups[name] for name in kept}))
 
 
