@@ -151,8 +151,8 @@ class SVM(KernelClassifier, _Supervised):
         self.certificates_, self.n_iter_ = certificates, np.array(n_steps)
         support, coef = points[self.support_], self.dual_coef_.T.tocsr()
         machines = Expansion(kernel, support, coef, np.array(intercepts))
-        w_is_small = len(intercepts) * X.shape[1] <= MOST_MADE_DENSE
-        if self.kernel == "linear" and w_is_small:  # it is faster than the support vectors
+        # w predicts faster than the support vectors do, if there is room for it.
+        if self.kernel == "linear" and len(intercepts) * X.shape[1] <= MOST_MADE_DENSE:
             machines = replace(machines, points=None, coef=support.transposed @ coef)
         self._function = Votes(machines, n_classes)
 
