@@ -57,7 +57,8 @@ class Labelling:
         )
         rows = rows.drop_duplicates("key").head(max(count, 0)).drop(columns=["labelled", "key"])
         first = self.table.cells.columns.drop(self.target.column)[0]  # usually names the row
-        return pd.concat([self.table.cells.loc[rows.index, first].str[:30], rows], axis=1)
+        names = self.table.cells[first].reindex(rows.index).str[:30]
+        return pd.concat([names, rows], axis=1)
 
 
 def label_table(
