@@ -28,9 +28,9 @@ from tqdm import tqdm
 
 from benchmarks import inputs
 from tsvm_lib import TSVM, datasets, experiments
+from tsvm_lib._support import Array
 from tsvm_lib.datasets import Dataset
 from tsvm_lib.experiments import Draw, LabeledOnly, PoolAsMinusOne
-from tsvm_lib.kernels import Array
 
 RIVALS = ("self-training", "label spreading")
 # A generated problem, and how many labels each of its classes is given.

@@ -10,9 +10,10 @@ from sklearn.base import clone
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.svm import SVC
 
-from tsvm_lib import SVM, TSVM, PartlyLabeledKFold, datasets, hide_labels, structured
+from tsvm_lib import SVM, TSVM, PartlyLabeledKFold, datasets, hide_labels
 from tsvm_lib.datasets import Graph
-from tsvm_lib.structured import SpectrumKernel, WeisfeilerLehmanKernel
+from tsvm_lib.kernels import structured
+from tsvm_lib.kernels.structured import SpectrumKernel, WeisfeilerLehmanKernel
 
 quick = settings(derandomize=True, max_examples=60, deadline=None, database=None)
 strings = st.lists(st.text("ab 1é\u6261", max_size=9), min_size=1, max_size=20)

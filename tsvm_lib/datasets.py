@@ -8,9 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from tsvm_lib._support import Array
 from tsvm_lib.resources import DATA
-
-Array = np.ndarray
 
 BINARY = ("ionosphere", "sonar", "wdbc", "spambase", "magic")
 MULTICLASS = ("wine", "vehicle", "satimage", "pendigits")

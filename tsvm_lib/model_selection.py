@@ -8,8 +8,7 @@ import numpy as np
 from sklearn.model_selection import BaseCrossValidator, GroupKFold
 from sklearn.utils.validation import check_consistent_length
 
-from tsvm_lib import labels
-from tsvm_lib.kernels import Array
+from tsvm_lib._support import Array, labels
 
 
 def hide_labels(

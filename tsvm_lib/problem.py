@@ -12,9 +12,8 @@ from typing import Any
 
 import numpy as np
 
-from tsvm_lib import jit
+from tsvm_lib._support import Array, jit
 from tsvm_lib.gram import Gram, MatrixGram
-from tsvm_lib.kernels import Array
 
 
 class Problem:

@@ -30,9 +30,9 @@ from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.svm import SVC
 
 from tsvm_lib import SVM, experiments, plots
+from tsvm_lib._support.threads import threads
 from tsvm_lib.gram import make_gram
 from tsvm_lib.kernels import Points, VectorKernel
-from tsvm_lib.parallel import threads
 from tsvm_lib.plots import search
 from tsvm_lib.problem import Problem, Solution, classification
 from tsvm_lib.solvers import Solver

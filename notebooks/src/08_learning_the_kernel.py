@@ -36,11 +36,11 @@ from sklearn.svm import SVC
 from tsvm_lib import TSVM, experiments, plots
 from tsvm_lib.datasets import Dataset
 from tsvm_lib.experiments import Draw, LabeledOnly, compare, paired_differences, save_tables
-from tsvm_lib.learned import evidence
 from tsvm_lib.learned.candidates import LEAST_WEIGHT, all_candidates
 from tsvm_lib.learned.views import make_views
 from tsvm_lib.model_selection import hide_labels
 from tsvm_lib.plots import learned
+from tsvm_lib.tuning import leave_one_out as evidence
 
 plots.use_style()
 n_rows, n_draws = {"quick": (400, 5), "full": (2000, 10)}[preset]

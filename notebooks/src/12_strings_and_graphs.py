@@ -33,8 +33,8 @@ from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_val_sco
 from tsvm_lib import SVM, TSVM, datasets, hide_labels, plots
 from tsvm_lib.datasets import Graph
 from tsvm_lib.experiments import save_tables
+from tsvm_lib.kernels.structured import SpectrumKernel, WeisfeilerLehmanKernel
 from tsvm_lib.plots import GREY, INK, MARKERS, PALETTE
-from tsvm_lib.structured import SpectrumKernel, WeisfeilerLehmanKernel
 
 plots.use_style()
 rng = np.random.default_rng(seed)

@@ -18,11 +18,11 @@ from sklearn.svm import SVC
 
 from tsvm_lib import TSVM, datasets, hide_labels
 from tsvm_lib.experiments import load_problems
-from tsvm_lib.learned import choice
-from tsvm_lib.learned.evidence import RIDGES, ridge_path
-from tsvm_lib.learned.gain import estimate_gain
 from tsvm_lib.learned.geometry import principal_axes
 from tsvm_lib.learned.views import make_views
+from tsvm_lib.tuning import study as choice
+from tsvm_lib.tuning.gain import estimate_gain
+from tsvm_lib.tuning.leave_one_out import RIDGES, ridge_path
 
 
 def errors(X, y, partial, **settings):

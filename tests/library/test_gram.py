@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose
 from scipy import sparse
 from sklearn.metrics.pairwise import rbf_kernel
 
-from tsvm_lib import jit
+from tsvm_lib._support import jit
 from tsvm_lib.gram import KernelGram
 from tsvm_lib.kernels import make_kernel
 from tsvm_lib.learned.views import Ranked

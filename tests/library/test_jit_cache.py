@@ -9,7 +9,7 @@ import pytest
 from numba.core import caching
 
 SOURCE = """\
-from tsvm_lib.jit import compiled
+from tsvm_lib._support.jit import compiled
 
 @compiled
 def scaled(x):

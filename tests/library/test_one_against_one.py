@@ -10,7 +10,8 @@ from scipy import sparse
 from sklearn.metrics.pairwise import laplacian_kernel
 from sklearn.svm import SVC
 
-from tsvm_lib import SVM, TSVM, hide_labels, one_against_one, svm
+from tsvm_lib import SVM, TSVM, hide_labels
+from tsvm_lib.estimators import one_against_one, svm
 
 
 def assert_same_answers(ours, theirs, X):

@@ -50,7 +50,7 @@ def run(code, **environment):
 def test_without_a_folder_for_compiled_code(tmp_path):
     (tmp_path / "file").touch()  # nobody, not even root, can make a folder inside a file
     code = (
-        "from tsvm_lib import jit, kernels; import numpy as np;"
+        "from tsvm_lib import kernels; from tsvm_lib._support import jit; import numpy as np;"
         "K = kernels.VectorKernel('rbf', np.log(2))(np.array([[0.0], [1.0]]));"
         "print(K[0, 1].round(9), jit.gaussian_in_place.stats.cache_path)"
     )

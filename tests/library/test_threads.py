@@ -10,8 +10,10 @@ import pytest
 from sklearn.model_selection import GridSearchCV
 from threadpoolctl import ThreadpoolController, threadpool_limits
 
-from tsvm_lib import SVM, SVR, TSVM, blas, parallel
-from tsvm_lib.parallel import count_threads, each, threads
+from tsvm_lib import SVM, SVR, TSVM
+from tsvm_lib._support import blas
+from tsvm_lib._support import threads as parallel
+from tsvm_lib._support.threads import count_threads, each, threads
 
 
 def blas_threads():

@@ -16,7 +16,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from python_calamine import CalamineWorkbook
 
-from tsvm_lib.spreadsheets import without_formulas
+from tsvm_lib._support.spreadsheets import without_formulas
 from tsvm_lib.tables import read_table
 from tsvm_lib.tables.writing import render_table
 

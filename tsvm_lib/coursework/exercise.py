@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
+from tsvm_lib._support import Array
 from tsvm_lib.coursework.calls import Reply
-from tsvm_lib.kernels import Array
 
 Answer = Callable[..., Any]
 Check = Callable[[Answer, Generator], None]

@@ -12,9 +12,9 @@ import pandas as pd
 from sklearn.preprocessing import StandardScaler, scale
 
 from tsvm_lib import datasets
+from tsvm_lib._support import Array
 from tsvm_lib.datasets import Dataset
 from tsvm_lib.experiments.models import tune
-from tsvm_lib.kernels import Array
 from tsvm_lib.model_selection import hide_labels
 
 LABELS_A_CLASS = 2

@@ -8,10 +8,11 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import BaseEstimator, clone
 
+from tsvm_lib._support import Array
 from tsvm_lib.datasets import Dataset
-from tsvm_lib.kernels import Array, make_kernel
+from tsvm_lib.estimators.svm import SVM
+from tsvm_lib.kernels import make_kernel
 from tsvm_lib.model_selection import PartlyLabeledKFold
-from tsvm_lib.svm import SVM
 
 # C, and gamma as a multiple of "scale". A tie goes to the earlier pair.
 GRID = [(C, width) for C in (10.0, 1.0, 100.0) for width in (1.0, 0.25, 4.0)]

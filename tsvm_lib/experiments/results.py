@@ -10,11 +10,11 @@ import pandas as pd
 from scipy import stats
 from sklearn.base import clone
 
+from tsvm_lib._support import Array
+from tsvm_lib._support.spreadsheets import without_formulas
 from tsvm_lib.experiments.draws import Draw
 from tsvm_lib.experiments.measures import pool_error
 from tsvm_lib.experiments.models import held_out_predictions
-from tsvm_lib.kernels import Array
-from tsvm_lib.spreadsheets import without_formulas
 
 
 def compare(

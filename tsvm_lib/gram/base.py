@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from tsvm_lib import jit
-from tsvm_lib.kernels import Array, Expansion
-from tsvm_lib.parallel import each, spans
+from tsvm_lib._support import Array, jit
+from tsvm_lib._support.threads import each, spans
+from tsvm_lib.kernels import Expansion
 
 Weights = tuple[Any, Array]  # which points or features, and their coefficients
 

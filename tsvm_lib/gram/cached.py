@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from tsvm_lib import jit
+from tsvm_lib._support import Array, jit
+from tsvm_lib._support.threads import each, spans
 from tsvm_lib.gram.base import Gram, MatrixGram, Weights, combine_rows, gather_rows
-from tsvm_lib.kernels import Array, Expansion, Kernel, Points
-from tsvm_lib.parallel import each, spans
+from tsvm_lib.kernels import Expansion, Kernel, Points
 
 MEGABYTE = 2**20
 SMALL = 512  # up to this many points, the whole matrix is computed at once, in float64

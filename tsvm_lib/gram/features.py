@@ -7,10 +7,11 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils.extmath import row_norms, safe_sparse_dot
 
+from tsvm_lib._support import Array
+from tsvm_lib._support.linalg import inverse_root
+from tsvm_lib._support.threads import each, spans
 from tsvm_lib.gram.base import Gram, Weights, combine_rows
-from tsvm_lib.kernels import Array, Expansion, Kernel, Points, VectorKernel
-from tsvm_lib.linalg import inverse_root
-from tsvm_lib.parallel import each, spans
+from tsvm_lib.kernels import Expansion, Kernel, Points, VectorKernel
 
 
 class FeatureGram(Gram):

@@ -13,11 +13,12 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 
-from tsvm_lib.kernels import Array, Kernel, Points, make_kernel
+from tsvm_lib._support import Array
+from tsvm_lib._support.sampling import evenly, projection
+from tsvm_lib._support.threads import each
+from tsvm_lib.kernels import Kernel, Points, make_kernel
 from tsvm_lib.learned.geometry import Geometry, Shape, fit_geometry, total_variance
 from tsvm_lib.learned.views import continuous_views, densified, make_views
-from tsvm_lib.parallel import each
-from tsvm_lib.sampling import evenly, projection
 
 MOST_LABELED_SEEDS = 160
 POOL_SEEDS = 48

@@ -9,10 +9,10 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 
-from tsvm_lib import jit
-from tsvm_lib.kernels import Array, Kernel, Points, make_kernel
-from tsvm_lib.linalg import inverse_root
-from tsvm_lib.parallel import each, spans
+from tsvm_lib._support import Array, jit
+from tsvm_lib._support.linalg import inverse_root
+from tsvm_lib._support.threads import each, spans
+from tsvm_lib.kernels import Kernel, Points, make_kernel
 
 N_AXES = 24
 CONTINUE = 0.99  # the chance that a walk on the graph takes another step

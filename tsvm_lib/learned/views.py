@@ -9,7 +9,7 @@ from scipy import sparse
 from sklearn.utils.extmath import row_norms
 from sklearn.utils.sparsefuncs import mean_variance_axis
 
-from tsvm_lib.kernels import Array
+from tsvm_lib._support import Array
 
 MOST_DISCRETE_VALUES = 5
 MOST_DENSE_FEATURES = 512  # wider sparse rows, such as text, stay sparse in every view

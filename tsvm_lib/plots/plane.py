@@ -13,7 +13,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import PathCollection
 from matplotlib.figure import Figure
 
-from tsvm_lib.kernels import Array
+from tsvm_lib._support import Array
 from tsvm_lib.plots.style import GREY, INK, PALETTE, class_style, plain
 
 GRID = 160  # function values along each axis

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from tsvm_lib.kernels import Array
+from tsvm_lib._support import Array
 from tsvm_lib.plots.plane import boundary
 from tsvm_lib.plots.style import GREY, INK, class_style
 

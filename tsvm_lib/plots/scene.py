@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap
 from scipy import ndimage
 
-from tsvm_lib.kernels import Array
+from tsvm_lib._support import Array
 from tsvm_lib.plots.style import INK, PALETTE
 
 PALE = "#DDDDDD"

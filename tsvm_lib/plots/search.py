@@ -8,7 +8,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import NullLocator
 
-from tsvm_lib.kernels import Array
+from tsvm_lib._support import Array
 from tsvm_lib.plots.style import GREY, INK, PALETTE, class_style, plain
 
 

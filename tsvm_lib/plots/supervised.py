@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.patches import Rectangle
 
-from tsvm_lib.kernels import Array
+from tsvm_lib._support import Array
 from tsvm_lib.plots.plane import support_vectors
 from tsvm_lib.plots.style import GREY, INK, PALETTE, class_style, plain
 

@@ -9,9 +9,10 @@ from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
 
 from tsvm_lib.problem import Problem, Solution
-from tsvm_lib.solvers import chunking, coordinate, huge_bounds, newton, smo
-from tsvm_lib.solvers.effort import Effort
-from tsvm_lib.solvers.start import starting_point
+from tsvm_lib.solvers import hard_margin
+from tsvm_lib.solvers.fast import chunking, coordinate, newton, smo
+from tsvm_lib.solvers.fast.effort import Effort
+from tsvm_lib.solvers.fast.start import starting_point
 
 NAMES = ("smo", "chunking", "cvxpy-dual", "cvxpy-primal")
 FEW_FEATURES = 128  # for sparse rows with more, coordinate ascent goes before Newton's method
@@ -42,7 +43,7 @@ class Solver:
         if self.name.startswith("cvxpy") and problem.is_hard:
             solution = self._hard_margin_in_cvxpy(problem)
         elif error > 1 and error > np.abs(problem.z).max():
-            solution = huge_bounds.solve(problem, self._solve)
+            solution = hard_margin.solve(problem, self._solve)
         else:
             solution = self._solve(problem, start)
         if self._near_rounding(problem):  # running scores could claim what is not so
@@ -65,9 +66,9 @@ class Solver:
 
     def _solve(self, problem: Problem, start: Solution | None) -> Solution:
         if self.name.startswith("cvxpy"):
-            from tsvm_lib.solvers import reference  # importing cvxpy takes a second
+            from tsvm_lib.solvers import with_cvxpy  # importing cvxpy takes a second
 
-            return reference.solve(problem, self.name.removeprefix("cvxpy-"))
+            return with_cvxpy.solve(problem, self.name.removeprefix("cvxpy-"))
         delicate = self._near_rounding(problem)
         patience = 2_000_000 if delicate else 20_000_000
         limit = self.max_iter if self.max_iter > 0 else max(patience, 200 * problem.size)
@@ -99,13 +100,13 @@ class Solver:
             newton.improve(solution, self.tol, effort, near)
 
     def _hard_margin_in_cvxpy(self, problem: Problem) -> Solution:
-        from tsvm_lib.solvers.reference import NoOptimum
+        from tsvm_lib.solvers.with_cvxpy import NoOptimum
 
         try:
             solution = self._solve(problem, None)
         except NoOptimum as error:
-            raise huge_bounds.refusal(problem) from error
+            raise hard_margin.refusal(problem) from error
         # cvxpy may call a vast answer to an unbounded problem optimal.
-        if solution.dual <= 0 or huge_bounds.too_narrow(solution, self.name == "cvxpy-primal"):
-            raise huge_bounds.refusal(problem)
+        if solution.dual <= 0 or hard_margin.too_narrow(solution, self.name == "cvxpy-primal"):
+            raise hard_margin.refusal(problem)
         return solution

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from tsvm_lib import TSVM
-from tsvm_lib.learned.gain import CONFIDENCE
-from tsvm_lib.sampling import projection
+from tsvm_lib._support.sampling import projection
 from tsvm_lib.tables.features import Features, encode_features
 from tsvm_lib.tables.table import Table
 from tsvm_lib.tables.target import Target, read_target
+from tsvm_lib.tuning.gain import CONFIDENCE
 
 
 @dataclass

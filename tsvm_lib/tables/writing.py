@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import xlsxturbo
 
-from tsvm_lib.spreadsheets import as_text
+from tsvm_lib._support.spreadsheets import as_text
 from tsvm_lib.tables.table import ADDED, Table, rows_listing, unique_names
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".parquet")

@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from tsvm_lib._support import Array
 from tsvm_lib.gram import Gram
-from tsvm_lib.kernels import Array, Expansion
+from tsvm_lib.kernels import Expansion
 from tsvm_lib.transduction import METHODS, Round, Task
 from tsvm_lib.transduction.guarded import POOL_SAY, STEP
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from tsvm_lib.kernels import Array
+from tsvm_lib._support import Array
 from tsvm_lib.transduction.task import Round, Task
 
 

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from tsvm_lib._support import Array
 from tsvm_lib.gram import Gram, Weights
-from tsvm_lib.kernels import Array
 from tsvm_lib.problem import Certificate, Solution, classification
 from tsvm_lib.solvers import Solver
 

@@ -12,13 +12,13 @@ import pandas as pd
 from joblib import cpu_count
 from tqdm import tqdm
 
+from tsvm_lib._support.spreadsheets import without_formulas
 from tsvm_lib.cli.catalog import find_name
 from tsvm_lib.cli.execute import kernel_pool
 from tsvm_lib.cli.files import check_writable, save_file, text_bytes, write_beside
 from tsvm_lib.cli.mark.submission import mark
 from tsvm_lib.coursework.checks import SHEETS
 from tsvm_lib.coursework.exercise import Sheet
-from tsvm_lib.spreadsheets import without_formulas
 from tsvm_lib.tables import read_table
 
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pandas as pd
 
+from tsvm_lib._support.spreadsheets import without_formulas
 from tsvm_lib.cli.sweep.jobs import Job
-from tsvm_lib.spreadsheets import without_formulas
 
 
 def gather(finished: Sequence[tuple[Job, Path]], parameters: Sequence[str]) -> pd.DataFrame:

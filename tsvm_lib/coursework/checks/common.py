@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
+from tsvm_lib._support import Array
 from tsvm_lib.coursework.exercise import Answer, close, numbers, parts, require
-from tsvm_lib.kernels import Array
 from tsvm_lib.problem import Problem, Solution, classification
 from tsvm_lib.solvers import Solver
 

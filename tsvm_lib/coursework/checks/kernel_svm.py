@@ -5,7 +5,7 @@ from numpy.random import Generator
 from sklearn.metrics.pairwise import polynomial_kernel, rbf_kernel
 
 from tsvm_lib.coursework.exercise import Answer, Numbers, Sheet, close, numbers, require
-from tsvm_lib.svm import SVM
+from tsvm_lib.estimators.svm import SVM
 
 sheet = Sheet("03_kernel_svm")
 

@@ -8,10 +8,10 @@ from sklearn.kernel_ridge import KernelRidge
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.neighbors import kneighbors_graph
 
+from tsvm_lib._support import Array
 from tsvm_lib.coursework.checks.common import BY_HAND, clouds, require_trap
 from tsvm_lib.coursework.exercise import Answer, Numbers, Sheet, close, numbers, require
-from tsvm_lib.kernels import Array
-from tsvm_lib.svm import SVM
+from tsvm_lib.estimators.svm import SVM
 
 sheet = Sheet("08_learning_the_kernel")
 

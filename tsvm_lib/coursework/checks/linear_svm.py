@@ -14,8 +14,8 @@ from tsvm_lib.coursework.exercise import (
     parts,
     require,
 )
+from tsvm_lib.estimators.svm import SVM
 from tsvm_lib.problem import classification
-from tsvm_lib.svm import SVM
 
 sheet = Sheet("01_linear_svm")
 

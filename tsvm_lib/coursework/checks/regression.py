@@ -4,11 +4,11 @@ import numpy as np
 from numpy.random import Generator
 from sklearn.metrics.pairwise import rbf_kernel
 
+from tsvm_lib._support import Array
 from tsvm_lib.coursework.checks.common import BY_HAND, require_optimal, solve
 from tsvm_lib.coursework.exercise import Answer, Numbers, Sheet, close, numbers, parts, require
-from tsvm_lib.kernels import Array
+from tsvm_lib.estimators.svm import SVR
 from tsvm_lib.problem import regression
-from tsvm_lib.svm import SVR
 
 sheet = Sheet("11_regression")
 

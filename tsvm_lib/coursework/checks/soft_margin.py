@@ -6,8 +6,8 @@ from sklearn.metrics import hinge_loss
 
 from tsvm_lib.coursework.checks.common import BY_HAND, clouds, require_multipliers, solve
 from tsvm_lib.coursework.exercise import Answer, Numbers, Sheet, close, numbers, require
+from tsvm_lib.estimators.svm import SVM
 from tsvm_lib.problem import classification
-from tsvm_lib.svm import SVM
 
 sheet = Sheet("02_soft_margin")
 

@@ -5,9 +5,9 @@ from numpy.random import Generator
 from scipy.optimize import linprog
 from sklearn.metrics.pairwise import rbf_kernel
 
+from tsvm_lib._support import Array
 from tsvm_lib.coursework.checks.common import clouds, require_optimal, solve
 from tsvm_lib.coursework.exercise import Answer, Numbers, Sheet, close, numbers, require
-from tsvm_lib.kernels import Array
 from tsvm_lib.problem import Problem, classification
 
 sheet = Sheet("06_solving_the_dual")

@@ -5,11 +5,11 @@ from itertools import combinations
 import numpy as np
 from numpy.random import Generator
 
+from tsvm_lib._support import Array
 from tsvm_lib.coursework.checks.common import BY_HAND, clouds, require_loss, signs
 from tsvm_lib.coursework.exercise import Answer, Numbers, Sheet, close, numbers, require
-from tsvm_lib.kernels import Array
-from tsvm_lib.svm import SVM
-from tsvm_lib.tsvm import TSVM
+from tsvm_lib.estimators.svm import SVM
+from tsvm_lib.estimators.tsvm import TSVM
 
 sheet = Sheet("07_tsvm_methods")
 

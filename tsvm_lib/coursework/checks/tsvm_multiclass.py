@@ -8,7 +8,7 @@ from sklearn.metrics.pairwise import rbf_kernel
 
 from tsvm_lib.coursework.checks.common import plane_rows
 from tsvm_lib.coursework.exercise import Answer, Numbers, Sheet, numbers, require
-from tsvm_lib.svm import SVM
+from tsvm_lib.estimators.svm import SVM
 
 sheet = Sheet("05_tsvm_multiclass")
 

@@ -5,9 +5,9 @@ import warnings
 import cvxpy as cp
 import numpy as np
 
-from tsvm_lib.kernels import Array
+from tsvm_lib._support import Array
 from tsvm_lib.problem import Problem, Solution
-from tsvm_lib.solvers.start import repair_sums
+from tsvm_lib.solvers.fast.start import repair_sums
 
 MOST_DUAL_COEFFICIENTS = 3000
 MOST_PRIMAL_ENTRIES = 2_000_000

@@ -15,9 +15,9 @@ import pandas as pd
 from scipy import sparse
 from sklearn.base import BaseEstimator
 
-from tsvm_lib.checks import BOOLEAN, Rule, check_parameters, whole
+from tsvm_lib._support import Array
+from tsvm_lib._support.validation import BOOLEAN, Rule, check_parameters, whole
 from tsvm_lib.datasets import Graph
-from tsvm_lib.kernels import Array
 
 CACHE_BYTES = 2**28  # for all kernels together
 COMMON = 1 / 16  # parts found in more than this share of the objects are faster in a dense product

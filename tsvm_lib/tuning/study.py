@@ -5,11 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from tsvm_lib.kernels import Array, Kernel, Points
+from tsvm_lib._support import Array
+from tsvm_lib._support.sampling import labeled_sample, projection, sample
+from tsvm_lib.kernels import Kernel, Points
 from tsvm_lib.learned.candidates import all_candidates
-from tsvm_lib.learned.evidence import Evidence, Trial
-from tsvm_lib.learned.label_shift import absent_classes, typical_ratio
-from tsvm_lib.sampling import labeled_sample, projection, sample
+from tsvm_lib.tuning.label_shift import absent_classes, typical_ratio
+from tsvm_lib.tuning.leave_one_out import Evidence, Trial
 
 MOST_JUDGED_ROWS = 500
 MOST_POOL_ROWS = 4000

@@ -7,9 +7,7 @@ import numpy as np
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import column_or_1d
 
-from tsvm_lib import checks
-
-Array = np.ndarray
+from tsvm_lib._support import Array, validation
 
 
 def as_labels(y: Any) -> Array:
@@ -111,9 +109,9 @@ def class_shares(prior: Any, classes: Array, codes: Array, weights: Array) -> Ar
         totals = np.bincount(codes[codes >= 0], weights[codes >= 0])
         return totals / totals.sum()
     names = classes.tolist()
-    if checks.MAPPING.holds(prior):
+    if validation.MAPPING.holds(prior):
         # The counts of a categorical column also list its unused categories.
-        named = {c: share for c, share in checks.as_dict(prior, "class_prior").items() if share}
+        named = {c: share for c, share in validation.as_dict(prior, "class_prior").items() if share}
         if set(named) != set(names):
             raise ValueError(
                 f"class_prior needs one positive share for each of the classes {names}, "

@@ -11,7 +11,7 @@ from typing import Any
 
 from joblib import cpu_count
 
-from tsvm_lib import blas
+from tsvm_lib._support import blas
 
 _n_threads = ContextVar("n_threads", default=1)
 

@@ -7,20 +7,29 @@ from typing import Any, Self
 import numpy as np
 from sklearn.utils.validation import check_consistent_length, check_is_fitted
 
-from tsvm_lib import checks, kernels, labels
-from tsvm_lib.base import KernelClassifier, KernelMachine
-from tsvm_lib.baseline import Comparison
-from tsvm_lib.checks import BOOLEAN, FUNCTION, NOT_NEGATIVE, POSITIVE, instance, one_of, whole
+from tsvm_lib import kernels
+from tsvm_lib._support import Array, labels, validation
+from tsvm_lib._support.sampling import sample
+from tsvm_lib._support.threads import threads
+from tsvm_lib._support.validation import (
+    BOOLEAN,
+    FUNCTION,
+    NOT_NEGATIVE,
+    POSITIVE,
+    instance,
+    one_of,
+    whole,
+)
+from tsvm_lib.estimators.base import KernelClassifier, KernelMachine
+from tsvm_lib.estimators.diagnostics import Comparison
 from tsvm_lib.gram import Gram, low_rank_gram
-from tsvm_lib.kernels import Array, Points
-from tsvm_lib.learned.choice import Choice, choose
-from tsvm_lib.learned.evidence import probabilities, slope
-from tsvm_lib.learned.gain import Gain
-from tsvm_lib.learned.label_shift import typical_ratio
-from tsvm_lib.parallel import threads
-from tsvm_lib.sampling import sample
+from tsvm_lib.kernels import Points
 from tsvm_lib.transduction import METHODS, Task
 from tsvm_lib.transduction.one_against_all import Machines, pool_cost, run_method
+from tsvm_lib.tuning.gain import Gain
+from tsvm_lib.tuning.label_shift import typical_ratio
+from tsvm_lib.tuning.leave_one_out import probabilities, slope
+from tsvm_lib.tuning.study import Choice, choose
 
 MOST_EXACT_POOL = 20_000
 LOW_RANK_ENTRIES = 2e8  # 800 MB of float32 features
@@ -173,7 +182,7 @@ class TSVM(KernelClassifier):
             raise ValueError("solver='cvxpy-primal' serves SVM and SVR. Use 'cvxpy-dual'.")
         if self.kernel == "auto":
             reason = "kernel='auto' learns its own. Name a kernel, such as kernel='rbf'."
-            checks.refuse_unused(self, ["gamma", "degree", "coef0"], reason)
+            validation.refuse_unused(self, ["gamma", "degree", "coef0"], reason)
         if self.method == "switching" and not self.balance:
             raise ValueError(
                 "method='switching' swaps labels in pairs, so it always holds the class shares. "
@@ -237,7 +246,7 @@ class TSVM(KernelClassifier):
         """`decision_function` after each round, from round 0. A machine that has stopped stays."""
         check_is_fitted(self, "_machines")
         with threads(self.n_jobs):
-            decisions = self._machines.staged(checks.check_rows(self, X, reset=False))
+            decisions = self._machines.staged(validation.check_rows(self, X, reset=False))
         for decision in decisions:
             yield decision[:, 0] if len(self.classes_) == 2 else decision
 

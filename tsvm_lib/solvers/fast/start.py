@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tsvm_lib.kernels import Array
+from tsvm_lib._support import Array
 from tsvm_lib.problem import Problem, Solution
 
 

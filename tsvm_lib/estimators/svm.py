@@ -9,12 +9,12 @@ from sklearn.base import RegressorMixin
 from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.validation import check_array
 
-from tsvm_lib import checks, labels
-from tsvm_lib.base import KernelClassifier, KernelMachine
-from tsvm_lib.checks import MAPPING, NOT_NEGATIVE, POSITIVE, number, one_of
+from tsvm_lib._support import Array, labels, validation
+from tsvm_lib._support.validation import MAPPING, NOT_NEGATIVE, POSITIVE, number, one_of
+from tsvm_lib.estimators.base import KernelClassifier, KernelMachine
+from tsvm_lib.estimators.one_against_one import Votes, most_voted, pairs, sparse_rows
 from tsvm_lib.gram import Gram
-from tsvm_lib.kernels import MOST_MADE_DENSE, Array, Expansion
-from tsvm_lib.one_against_one import Votes, most_voted, pairs, sparse_rows
+from tsvm_lib.kernels import MOST_MADE_DENSE, Expansion
 from tsvm_lib.problem import Solution, classification, regression
 
 
@@ -171,7 +171,7 @@ def class_weights(class_weight: Any, classes: Array, codes: Array, weights: Arra
     if class_weight is None:
         return 1.0
     if MAPPING.holds(class_weight):
-        class_weight = checks.as_dict(class_weight, "class_weight")
+        class_weight = validation.as_dict(class_weight, "class_weight")
     known = codes >= 0
     by_class = compute_class_weight(
         class_weight, classes=classes, y=classes[codes[known]], sample_weight=weights[known]

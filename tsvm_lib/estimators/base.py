@@ -8,11 +8,12 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
-from tsvm_lib import checks, kernels, labels, solvers
-from tsvm_lib.checks import FUNCTION, NOT_NEGATIVE, POSITIVE, number, one_of, whole
+from tsvm_lib import kernels, solvers
+from tsvm_lib._support import Array, labels, validation
+from tsvm_lib._support.threads import threads
+from tsvm_lib._support.validation import FUNCTION, NOT_NEGATIVE, POSITIVE, number, one_of, whole
 from tsvm_lib.gram import FeatureGram, Gram, make_gram
-from tsvm_lib.kernels import Array, Expansion, Kernel, Points, VectorKernel
-from tsvm_lib.parallel import threads
+from tsvm_lib.kernels import Expansion, Kernel, Points, VectorKernel
 
 
 class KernelMachine(BaseEstimator):
@@ -37,8 +38,8 @@ class KernelMachine(BaseEstimator):
         "tol": POSITIVE,
         "max_iter": one_of(-1) | whole(1),
         "cache_size": POSITIVE,
-        "n_jobs": one_of(None) | checks.instance("a whole number", int, np.integer),
-        "verbose": checks.BOOLEAN | whole(0),
+        "n_jobs": one_of(None) | validation.instance("a whole number", int, np.integer),
+        "verbose": validation.BOOLEAN | whole(0),
     }
 
     def __sklearn_tags__(self) -> Any:
@@ -48,22 +49,22 @@ class KernelMachine(BaseEstimator):
         return tags
 
     def _check_training(self, X: Any, n_targets: int, sample_weight: Any) -> tuple[Any, Array]:
-        checks.check_parameters(self, self._rules)
+        validation.check_parameters(self, self._rules)
         if self.solver == "cvxpy-primal" and self.kernel != "linear":
             raise ValueError(
                 "solver='cvxpy-primal' solves for w, which only the linear kernel has. "
                 "Use kernel='linear' or solver='cvxpy-dual'."
             )
-        X = checks.check_rows(self, X, reset=True)
+        X = validation.check_rows(self, X, reset=True)
         if X.shape[0] != n_targets:
             raise ValueError(
                 f"X and y have inconsistent numbers of samples: {X.shape[0]} and {n_targets}."
             )
         if self.kernel == "precomputed":
-            checks.check_kernel_matrix(X)
+            validation.check_kernel_matrix(X)
         elif callable(self.kernel):
-            checks.check_kernel_matrix(kernels.make_kernel(self.kernel, X)(X[:8]))
-        return X, checks.check_weights(sample_weight, n_targets)
+            validation.check_kernel_matrix(kernels.make_kernel(self.kernel, X)(X[:8]))
+        return X, validation.check_weights(sample_weight, n_targets)
 
     def _make_kernel(self, X: Any, weights: Array) -> Kernel:
         name = "rbf" if self.kernel == "auto" else self.kernel
@@ -103,7 +104,7 @@ class KernelMachine(BaseEstimator):
     def _decision(self, X: Any) -> Array:
         """One column of decision values for each class, or a single one for a single machine."""
         check_is_fitted(self, "_function")
-        X = checks.check_rows(self, X, reset=False)
+        X = validation.check_rows(self, X, reset=False)
         with threads(self.n_jobs):
             return self._function(X)
 

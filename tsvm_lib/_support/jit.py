@@ -10,9 +10,8 @@ from typing import Any
 import numpy as np
 from numba import njit
 
-from tsvm_lib.jit_cache import cached
-
-Array = np.ndarray
+from tsvm_lib._support import Array
+from tsvm_lib._support.jit_cache import cached
 
 MAX_WORKING_SET = 2048  # an index must fit in the low bits of a key; see `_key`
 _INDEX_BITS = MAX_WORKING_SET - 1

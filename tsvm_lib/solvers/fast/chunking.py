@@ -3,8 +3,8 @@
 import numpy as np
 
 from tsvm_lib.problem import Solution
-from tsvm_lib.solvers import smo
-from tsvm_lib.solvers.effort import Effort
+from tsvm_lib.solvers.fast import smo
+from tsvm_lib.solvers.fast.effort import Effort
 
 CHUNK = 500
 

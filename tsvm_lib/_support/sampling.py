@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from tsvm_lib.kernels import Array
+from tsvm_lib._support import Array
 
 
 def projection(X: Any) -> Array:

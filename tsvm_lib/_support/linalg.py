@@ -2,7 +2,7 @@
 
 import numpy as np
 
-Array = np.ndarray
+from tsvm_lib._support import Array
 
 
 def inverse_root(K: Array, cutoff: float, least: float = 0) -> Array:

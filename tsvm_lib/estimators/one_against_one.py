@@ -11,8 +11,9 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from tsvm_lib.kernels import Array, Expansion
-from tsvm_lib.parallel import spans
+from tsvm_lib._support import Array
+from tsvm_lib._support.threads import spans
+from tsvm_lib.kernels import Expansion
 
 MAX_PAIR_VALUES = 2**22  # held at once in a prediction, since 300 classes have 45,000 pairs
 

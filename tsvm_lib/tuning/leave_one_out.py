@@ -9,10 +9,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import expit, softmax
 
-from tsvm_lib import labels
-from tsvm_lib.kernels import Array
-from tsvm_lib.learned.label_shift import share_ratios
-from tsvm_lib.parallel import each
+from tsvm_lib._support import Array, labels
+from tsvm_lib._support.threads import each
+from tsvm_lib.tuning.label_shift import share_ratios
 
 RIDGES = np.array([0.003, 0.02, 0.1, 0.4, 1.5, 5, 20])  # for a kernel of variance 1
 SLOPES = np.array([0.5, 1, 1.5, 2.2, 3.3, 5])  # from decision values to log-probabilities

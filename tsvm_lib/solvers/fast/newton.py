@@ -13,13 +13,12 @@ from scipy.linalg import LinAlgError, cho_factor, cho_solve
 from scipy.optimize import brentq
 from scipy.sparse import issparse
 
-from tsvm_lib import jit
+from tsvm_lib._support import Array, jit
+from tsvm_lib._support.threads import each, spans
 from tsvm_lib.gram import FeatureGram
-from tsvm_lib.kernels import Array
-from tsvm_lib.parallel import each, spans
 from tsvm_lib.problem import Problem, Solution
-from tsvm_lib.solvers.effort import Effort
-from tsvm_lib.solvers.start import repair_sums
+from tsvm_lib.solvers.fast.effort import Effort
+from tsvm_lib.solvers.fast.start import repair_sums
 
 SHARPEN = 5
 MAX_ROUNDS = 40

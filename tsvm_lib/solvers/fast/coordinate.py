@@ -7,13 +7,13 @@ multiplier is the intercept.
 
 import numpy as np
 
-from tsvm_lib import jit
+from tsvm_lib._support import jit
+from tsvm_lib._support.threads import spans
 from tsvm_lib.gram import FeatureGram
-from tsvm_lib.parallel import spans
 from tsvm_lib.problem import Solution
-from tsvm_lib.solvers.effort import Effort
-from tsvm_lib.solvers.smo import urgency
-from tsvm_lib.solvers.start import repair_sums
+from tsvm_lib.solvers.fast.effort import Effort
+from tsvm_lib.solvers.fast.smo import urgency
+from tsvm_lib.solvers.fast.start import repair_sums
 
 MAX_PASSES = 1000
 

@@ -5,12 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from tsvm_lib import labels
-from tsvm_lib.kernels import Array
-from tsvm_lib.learned.choice import Choice
-from tsvm_lib.learned.gain import Gain, estimate_gain
+from tsvm_lib._support import Array, labels
+from tsvm_lib.estimators.svm import SVM
 from tsvm_lib.model_selection import PartlyLabeledKFold
-from tsvm_lib.svm import SVM
+from tsvm_lib.tuning.gain import Gain, estimate_gain
+from tsvm_lib.tuning.study import Choice
 
 N_FOLDS = 5
 

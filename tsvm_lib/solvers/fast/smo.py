@@ -9,12 +9,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from tsvm_lib import jit
-from tsvm_lib.kernels import Array
+from tsvm_lib._support import Array, jit
 from tsvm_lib.problem import Solution, middle
-from tsvm_lib.solvers import newton
-from tsvm_lib.solvers.effort import Effort
-from tsvm_lib.solvers.start import repair_sums
+from tsvm_lib.solvers.fast import newton
+from tsvm_lib.solvers.fast.effort import Effort
+from tsvm_lib.solvers.fast.start import repair_sums
 
 WORKING_SET = 768
 LARGEST_WORKING_SET = 1536

@@ -10,7 +10,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils.validation import check_array, validate_data
 
-Array = np.ndarray
+from tsvm_lib._support import Array
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,9 @@ from statistics import median_low
 import numpy as np
 from scipy.special import betaincinv
 
-from tsvm_lib.kernels import Array, Kernel, Points
-from tsvm_lib.sampling import sample
+from tsvm_lib._support import Array
+from tsvm_lib._support.sampling import sample
+from tsvm_lib.kernels import Kernel, Points
 
 SIGNIFICANCE = 0.1  # lenient, since a missed shift costs far more than a false alarm
 MAX_RATIO = 0.5  # a milder shift does no harm, and is mostly the luck of the draw

@@ -6,8 +6,8 @@ from itertools import permutations
 import numpy as np
 from scipy.special import betaincinv
 
-from tsvm_lib.kernels import Array
-from tsvm_lib.learned.evidence import TRUST
+from tsvm_lib._support import Array
+from tsvm_lib.tuning.leave_one_out import TRUST
 
 CONFIDENCE = 0.9
 

@@ -1,0 +1,59 @@
+"""From an estimator's parameters to its kernel."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.utils.extmath import row_norms
+
+from tsvm_lib._support import Array
+from tsvm_lib._support.threads import spans
+from tsvm_lib.kernels.base import Kernel
+from tsvm_lib.kernels.custom import FunctionKernel, PrecomputedKernel
+from tsvm_lib.kernels.vector import VectorKernel
+
+NAMES = ("linear", "poly", "rbf", "sigmoid", "precomputed")
+MOST_MADE_DENSE = 2**25  # entries
+
+
+def make_kernel(
+    kernel: Any,
+    X: Any,
+    gamma: float | str = "scale",
+    degree: int = 3,
+    coef0: float = 0.0,
+    weights: Array | None = None,
+) -> Kernel:
+    """The kernel that an estimator's parameters name, for the training rows X."""
+    if isinstance(kernel, Kernel):
+        return kernel
+    if callable(kernel):
+        return FunctionKernel(kernel)
+    if kernel == "precomputed":
+        return PrecomputedKernel()
+    share = np.full(X.shape[0], 1 / X.shape[0]) if weights is None else weights / weights.sum()
+    means = share @ X
+    if gamma == "scale":
+        gamma = 1.0 if kernel == "linear" else _scale_gamma(X, share, means.mean())
+    elif gamma == "auto":
+        gamma = 1 / X.shape[1]
+    centred = kernel in ("linear", "rbf")
+    if sparse.issparse(X):  # centring makes rows dense, which is faster for an RBF on full rows
+        centred = kernel == "rbf" and X.shape[0] * X.shape[1] < min(12 * X.nnz, MOST_MADE_DENSE)
+    return VectorKernel(kernel, float(gamma), degree, coef0, means if centred else None)
+
+
+def _scale_gamma(X: Any, share: Array, mean: float) -> float:
+    """1 / (features * variance of all entries), where each row counts by its `share`."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        if sparse.issparse(X):
+            spread = share @ row_norms(X, squared=True) - X.shape[1] * mean**2
+        else:
+            pieces = spans(len(X), 2**16 // X.shape[1])  # X - mean, whole, would be slow to write
+            spread = sum(share[rows] @ row_norms(X[rows] - mean, squared=True) for rows in pieces)
+        doubtful = not spread > 1e-12 * X.shape[1] * mean**2  # it may be rounding and no more
+    if doubtful and (counted := X[share > 0]).min() == counted.max():
+        return 1.0
+    if not 1e-305 < spread < np.inf:
+        raise ValueError("The features' variance is beyond floating point. Scale the features.")
+    return 1 / spread

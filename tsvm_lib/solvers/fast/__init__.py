@@ -1,0 +1,1 @@
+"""Solvers that are tuned for speed."""
