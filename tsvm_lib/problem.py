@@ -3,29 +3,30 @@
     maximise  z.a - 1/2 a'Ka    subject to  sum(a) = total,  lo <= a <= hi
 
 The answer is the function f(x) = sum_i a_i k(x_i, x) + b, where b is the multiplier of the sum.
-For a classifier, a_i = y_i alpha_i. The machines differ only in z and the bounds.
+For a classifier, a_i = y_i alpha_i and z = y. The machines differ only in z and the bounds.
 """
 
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from tsvm_lib._support import Array, jit
-from tsvm_lib.gram import Gram, MatrixGram
+from tsvm_lib._support import Array
+from tsvm_lib.gram import Gram
 
 
 class Problem:
-    """The dual problem on `gram`, which may be a plain kernel matrix.
+    """The problem above. On a first reading, leave out `point` and `group`: an SVM needs neither.
 
-    point : the row of K behind each coefficient, where a row has several (regression, CCCP).
-    group : numbers the coefficients' groups, where each has its own sum (the nu form).
+    gram : the kernel matrix K (n, n), or a `Gram`, which stands for one that is too large to hold.
+    z, lo, hi : (size,), an entry for each coefficient.
+    point : (size,), the row of K behind each coefficient. In regression and CCCP a row has two.
+    group : (size,), where each group of coefficients has its own sum and its own b (nu-SVR).
     """
 
     def __init__(
         self,
-        gram: Gram | Array,
+        gram: Array | Gram,
         z: Array,
         lo: Array,
         hi: Array,
@@ -33,82 +34,55 @@ class Problem:
         point: Array | None = None,
         group: Array | None = None,
     ) -> None:
-        if not isinstance(gram, Gram) and not all(np.isfinite(v).all() for v in (gram, z)):
-            raise ValueError("K and z must be finite: they hold NaN or infinity.")
-        self.gram = gram if isinstance(gram, Gram) else MatrixGram(np.asarray(gram, float))
+        if not isinstance(gram, Gram):
+            gram = np.asarray(gram, float)
+            if not (np.isfinite(gram).all() and np.isfinite(z).all()):
+                raise ValueError("K and z must be finite: they hold NaN or infinity.")
+        self.gram: Any = gram
         self.z, self.lo, self.hi = (np.ascontiguousarray(v, float) for v in (z, lo, hi))
         self.total = np.array(total, float, ndmin=1)
         self.size = len(self.z)
         self.point = np.arange(self.size) if point is None else point
         self.group = np.zeros(self.size, np.intp) if group is None else group
         shapes = {v.shape for v in (self.z, self.lo, self.hi, self.point, self.group)}
-        if shapes != {(self.size,)} or self.point.max() >= self.gram.size:
-            raise ValueError(
-                "z, lo and hi need one entry for each coefficient, and K a row for it."
-            )
+        if shapes != {(self.size,)} or self.point.max() >= len(gram):
+            raise ValueError("z, lo and hi need one entry a coefficient, and K a row for it.")
 
-    @cached_property
-    def is_hard(self) -> bool:
-        """Whether this is a hard margin. One unbounded coefficient is held by the sum."""
-        return bool(np.count_nonzero(self.hi - self.lo == np.inf) > 1)
-
-    @cached_property
-    def rounding_error(self) -> float:
-        """Roughly the float64 error that a coefficient at the widest bound puts into a score."""
-        width = self.hi - self.lo
-        widest = float(width.max())
-        if widest == np.inf:
-            if self.is_hard:
-                return np.inf
-            widest = float(width[width < np.inf].max(initial=0))
-        return 2e-16 * self.gram.typical * widest
+    def scores(self, a: Array) -> Array:
+        """K a, shape (n,): f without its intercept, at every row of K."""
+        return self.gram @ self.by_point(a)
 
     def by_point(self, a: Array) -> Array:
         """Add up the coefficients of each row of K."""
-        return np.bincount(self.point, a, self.gram.size)
+        return np.bincount(self.point, a, len(self.gram))
 
     def by_group(self, a: Array) -> Array:
+        """Add up the coefficients of each group."""
         if len(self.total) == 1:
             return a.sum(keepdims=True, dtype=float)
         return np.bincount(self.group, a, len(self.total))
 
-    def urgency(self, a: Array, residual: Array) -> Array:
-        """How much each coefficient wants to move, given gradient - b. Negative: to stay."""
-        rise = np.where(a < self.hi, residual, -np.inf)
-        return np.maximum(rise, np.where(a > self.lo, -residual, -np.inf))
 
-    def extremes(self, a: Array, gradient: Array) -> tuple[float, Array, Array]:
-        """The KKT violation, and each group's bounds top <= b <= bottom that KKT asks for."""
-        out = np.empty((2, len(self.total)))
-        return jit.extremes(gradient, a, self.lo, self.hi, self.group, out), out[0], out[1]
-
-
-def classification(gram: Gram | Array, y: Array, cost: Array | float) -> Problem:
-    """The SVM with signs y and 0 <= alpha <= cost. A row whose y is 0 takes no part."""
-    return Problem(gram, y, np.where(y < 0, -cost, 0.0), np.where(y > 0, cost, 0.0))
+def classification(gram: Array | Gram, y: Array, cost: Array | float) -> Problem:
+    """The SVM with labels y and 0 <= alpha <= cost. An example whose y is 0 takes no part."""
+    return Problem(gram, z=y, lo=np.where(y < 0, -cost, 0.0), hi=np.where(y > 0, cost, 0.0))
 
 
 def regression(
-    gram: Gram | Array, y: Array, cost: Array | float, epsilon: float = 0.1, nu: float | None = None
+    gram: Array | Gram, y: Array, cost: Array | float, epsilon: float = 0.1, nu: float | None = None
 ) -> Problem:
-    """Support vector regression: for each row, one coefficient pulls f up and one pulls it down.
-
-    With nu, each of the two groups has a fixed sum, and their intercepts are b +- epsilon.
-    """
+    """Support vector regression (chapter 11): one coefficient pulls f up, and one pulls it down."""
     cost, zero = np.broadcast_to(cost, len(y)), np.zeros(len(y))
     lo, hi, point = np.r_[zero, -cost], np.r_[cost, zero], np.tile(np.arange(len(y)), 2)
     if nu is None:
         return Problem(gram, np.r_[y - epsilon, y + epsilon], lo, hi, point=point)
-    half = nu * cost.sum() / 2
+    half = nu * cost.sum() / 2  # each direction has a fixed sum, and the intercept b +- epsilon
     return Problem(gram, np.r_[y, y], lo, hi, [half, -half], point, np.repeat([0, 1], len(y)))
 
 
 @dataclass(frozen=True)
 class Certificate:
-    """How far a solution can be from the best one. All but the two objectives are 0 at the optimum.
-
-    The optimum lies between `dual` and `primal`, whichever solver gave the answer.
-    """
+    """The optimum lies between `dual` and `primal`. At the optimum, all three violations are 0."""
 
     primal: float
     dual: float
@@ -127,32 +101,45 @@ class Certificate:
 
 @dataclass
 class Solution:
-    """Coefficients `a`, with `scores` = K a at every row of K. Solvers improve one in place."""
+    """Coefficients `a` (size,), with their `scores` K a (n,)."""
 
     problem: Problem
     a: Array
     scores: Array
-    travel: Array | float = 0.0  # squared length of the moves since each score was last exact
     n_steps: int = 0
 
     @property
     def gradient(self) -> Array:
+        """z - K a. For an SVM, entry i is the b that would put example i exactly on its margin."""
         return self.problem.z - self.scores[self.problem.point]
 
     @property
+    def intercept_range(self) -> tuple[Array, Array]:
+        """The least and the greatest b that the KKT conditions allow, for each group.
+
+        b is at least the gradient of any coefficient that may rise, and at most that of any that
+        may fall. Otherwise moving that coefficient would raise the dual.
+        """
+        p, gradient = self.problem, self.gradient
+        members = p.group == np.arange(len(p.total))[:, None]
+        least = np.where(members & (self.a < p.hi), gradient, -np.inf).max(axis=1)
+        greatest = np.where(members & (self.a > p.lo), gradient, np.inf).min(axis=1)
+        return least, greatest
+
+    @property
     def violation(self) -> float:
-        return self.problem.extremes(self.a, self.gradient)[0]
+        """The KKT violation: 0 if some b suits every coefficient, which is the optimum."""
+        least, greatest = self.intercept_range
+        return max(float((least - greatest).max()), 0.0)
 
     @property
     def intercepts(self) -> Array:
-        """Each group's b: the mean over free coefficients, or the middle of what KKT allows."""
-        p, gradient = self.problem, self.gradient
-        free = (self.a > p.lo) & (self.a < p.hi)
-        count = p.by_group(free)
-        mean = p.by_group(gradient * free) / np.maximum(count, 1)
-        if count.all():
-            return mean
-        return np.where(count > 0, mean, middle(*p.extremes(self.a, gradient)[1:]))
+        """Each group's b: the mean over its free support vectors, or the middle of its range."""
+        p = self.problem
+        is_free = (self.a > p.lo) & (self.a < p.hi)
+        n_free = p.by_group(is_free)
+        mean = p.by_group(self.gradient * is_free) / np.maximum(n_free, 1)
+        return mean if n_free.all() else np.where(n_free > 0, mean, middle(*self.intercept_range))
 
     @property
     def b(self) -> float:
@@ -165,7 +152,7 @@ class Solution:
 
     @property
     def squared_norm(self) -> float:
-        """|w|^2."""
+        """|w|^2 = a'Ka."""
         return float(self.a @ self.scores[self.problem.point])
 
     @property
@@ -173,18 +160,14 @@ class Solution:
         return float(self.problem.z @ self.a) - self.squared_norm / 2
 
     def certify(self, recompute: bool = True) -> Certificate:
-        """The duality gap and KKT residuals, from K a computed afresh in float64.
-
-        `recompute=False` trusts the solver's running scores, and needs no kernel values.
-        """
+        """The duality gap and the KKT residuals. `recompute=False` trusts the solver's K a."""
         p, a = self.problem, self.a
         if recompute:
-            scores = self.exact_scores(np.arange(p.gram.size))
-            return replace(self, scores=scores).certify(recompute=False)
+            return Solution(p, a, p.scores(a)).certify(recompute=False)
         b = self.intercepts
-        shortfall = self.gradient - b[p.group]
-        # The primal pays a bound for each unit of shortfall: the hinge loss. An infinite bound
-        # is a hard constraint, whose breach shows as KKT violation instead.
+        shortfall = self.gradient - b[p.group]  # y - f
+        # The hinge loss: the primal pays the bound, C, for each unit that f falls short. An
+        # infinite bound is a hard constraint, whose breach shows as a KKT violation instead.
         price = np.where(shortfall > 0, p.hi, p.lo)
         loss = np.where(np.isfinite(price), price, a) @ shortfall
         return Certificate(
@@ -195,37 +178,9 @@ class Solution:
             sum_violation=float(np.abs(p.by_group(a) - p.total).max()),
         )
 
-    def exact_scores(self, rows: Array) -> Array:
-        coefs = self.problem.by_point(self.a)
-        support = np.flatnonzero(coefs)
-        return self.problem.gram.exact_dot(rows, support, coefs[support])
 
-    def move(self, variables: Array | slice, values: Array) -> None:
-        """Set some coefficients, and bring the scores up to date."""
-        p = self.problem
-        change = np.bincount(p.point[variables], values - self.a[variables])
-        self.a[variables] = values
-        moved = change.nonzero()[0]
-        if len(moved):
-            change = change[moved]
-            self.scores += p.gram.dot(moved, change)
-            if p.gram.rounding is not None:
-                self.travel = self.travel + change @ change
-
-    def restricted(self, variables: Array) -> "Solution":
-        """The same point in the smaller problem where only `variables` may move."""
-        p = self.problem
-        rows, point = np.unique(p.point[variables], return_inverse=True)
-        a, group = self.a[variables], p.group[variables]
-        total = np.bincount(group, a, len(p.total))
-        lo, hi = p.lo[variables], p.hi[variables]
-        smaller = Problem(p.gram.subset(rows), p.z[variables], lo, hi, total, point, group)
-        # Its scores carry the fixed coefficients' part along, so the gradient is unchanged.
-        return Solution(smaller, a, self.scores[rows])
-
-
-def middle(top: Array, bottom: Array) -> Array:
-    """Halfway between each top and bottom; where one is infinite, the other."""
-    pairs = zip(top.tolist(), bottom.tolist(), strict=True)
-    ends = [[end for end in pair if abs(end) < np.inf] or [0.0] for pair in pairs]
-    return np.array([sum(finite) / len(finite) for finite in ends])
+def middle(least: Array, greatest: Array) -> Array:
+    """The middle of each range. Where one end is infinite, the other; where both are, 0."""
+    pairs = zip(least.tolist(), greatest.tolist(), strict=True)
+    finite_ends = [[end for end in pair if abs(end) < np.inf] or [0.0] for pair in pairs]
+    return np.array([sum(ends) / len(ends) for ends in finite_ends])

@@ -218,12 +218,12 @@ def smo(
     row: Callable[[int], np.ndarray], p: Problem, tol: float, second_order: bool = True
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """The coefficients and the gradient after each step from a = 0. `row(i)` is row i of K."""
-    a, g = np.zeros(p.size), p.z
+    a, g, diagonal = np.zeros(p.size), p.z, p.gram.diagonal()
     while violation(p, a, g) > tol:
         i = np.argmax(np.where(a < p.hi, g, -np.inf))
         K_i = row(i)
         slope = np.where(a > p.lo, g[i] - g, 0).clip(min=0)
-        eta = (p.gram.diagonal[i] + p.gram.diagonal - 2 * K_i).clip(min=1e-12)
+        eta = (diagonal[i] + diagonal - 2 * K_i).clip(min=1e-12)
         j = np.argmax(slope**2 / eta if second_order else slope)
         t = min(slope[j] / eta[j], p.hi[i] - a[i], a[j] - p.lo[j])
         a = a.copy()

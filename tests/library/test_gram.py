@@ -30,7 +30,7 @@ def test_any_sequence_of_requests(kind, cache_size):
         assert_allclose(gram.block(repeated), K[np.ix_(repeated, repeated)], atol=1e-5)
         part = gram.subset(points)
         assert_allclose(part.dot(np.arange(size), coefs), K[points][:, points] @ coefs, atol=1e-4)
-    assert_allclose(gram.diagonal, 1)
+    assert_allclose(gram.diagonal(), 1)
 
 
 @pytest.mark.parametrize("width", [18, 31, 32, 33, 500])

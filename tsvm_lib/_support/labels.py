@@ -125,18 +125,3 @@ def class_shares(prior: Any, classes: Array, codes: Array, weights: Array) -> Ar
             "and the shares must sum to 1."
         )
     return shares / shares.sum()
-
-
-def positive_classes(n_classes: int) -> range:
-    """One against all needs a machine for each class, and only one for two classes."""
-    return range(1, 2) if n_classes == 2 else range(n_classes)
-
-
-def signs(codes: Array, positive: int) -> Array:
-    """+1 for the class `positive`, -1 for the other classes, 0 for unlabelled rows."""
-    return np.where(codes == positive, 1.0, -1.0) * (codes >= 0)
-
-
-def winners(decision: Array) -> Array:
-    """The winning class's code for each row of one-against-all decision values."""
-    return (decision[:, 0] > 0).astype(int) if decision.shape[1] == 1 else decision.argmax(axis=1)

@@ -29,6 +29,11 @@ def one_of(*values: Any) -> Rule:
     return Rule(text, lambda v: isinstance(v, str | Real | np.bool_ | None) and v in values)
 
 
+def key_of(registry: Mapping[str, Any]) -> Rule:
+    """Any name in `registry`, which may still grow."""
+    return Rule(", ".join(map(repr, registry)), lambda v: isinstance(v, str) and v in registry)
+
+
 def number(text: str, holds: Callable[[Any], bool]) -> Rule:
     return Rule(text, lambda v: isinstance(v, Real) and holds(v))
 

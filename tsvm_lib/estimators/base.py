@@ -1,19 +1,22 @@
 """What the three estimators share: their settings, and the kernel and solver that those name."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
+import tsvm_lib
 from tsvm_lib import kernels, solvers
-from tsvm_lib._support import Array, labels, validation
+from tsvm_lib._support import Array, validation
+from tsvm_lib._support.progress import Watch, progress_bar
 from tsvm_lib._support.threads import threads
 from tsvm_lib._support.validation import FUNCTION, NOT_NEGATIVE, POSITIVE, number, one_of, whole
 from tsvm_lib.gram import FeatureGram, Gram, make_gram
 from tsvm_lib.kernels import Expansion, Kernel, Points, VectorKernel
+from tsvm_lib.transduction.one_against_all import winners
 
 
 class KernelMachine(BaseEstimator):
@@ -55,6 +58,9 @@ class KernelMachine(BaseEstimator):
                 "solver='cvxpy-primal' solves for w, which only the linear kernel has. "
                 "Use kernel='linear' or solver='cvxpy-dual'."
             )
+        if self.kernel == "auto":
+            reason = "kernel='auto' learns its own. Name a kernel, such as kernel='rbf'."
+            validation.refuse_unused(self, ["gamma", "degree", "coef0"], reason)
         X = validation.check_rows(self, X, reset=True)
         if X.shape[0] != n_targets:
             raise ValueError(
@@ -66,10 +72,6 @@ class KernelMachine(BaseEstimator):
             validation.check_kernel_matrix(kernels.make_kernel(self.kernel, X)(X[:8]))
         return X, validation.check_weights(sample_weight, n_targets)
 
-    def _make_kernel(self, X: Any, weights: Array) -> Kernel:
-        name = "rbf" if self.kernel == "auto" else self.kernel
-        return kernels.make_kernel(name, X, self.gamma, self.degree, self.coef0, weights)
-
     def _make_gram(self, kernel: Kernel, points: Points, largest_cost: float) -> Gram:
         if self.solver == "cvxpy-primal":
             return FeatureGram(points.data, kernel)
@@ -78,28 +80,28 @@ class KernelMachine(BaseEstimator):
         return make_gram(kernel, points, self.cache_size, allowed_error)
 
     @contextmanager
-    def _working(self, n_parts: int) -> Iterator[tuple[solvers.Solver, Any]]:
-        """The solver, and a function to call as each part of the fit is done."""
-        with threads(self.n_jobs):
-            if not self.verbose:
-                yield solvers.Solver(self.solver, self.tol, self.max_iter), lambda parts=1: None
-                return
-            from tqdm.auto import tqdm
+    def _working(self, n_parts: int) -> Iterator[tuple[solvers.Solver, Watch]]:
+        """The solver, and a function that counts the fit's `n_parts` as they pass through it."""
+        with ExitStack() as stack:
+            if not self.solver.startswith("cvxpy") or self.n_jobs is not None:
+                stack.enter_context(threads(self.n_jobs))
+            report: Any = None
+            watch: Any = iter
+            if self.verbose:
+                report, watch = stack.enter_context(progress_bar(type(self).__name__, n_parts))
+            yield solvers.Solver(self.solver, self.tol, self.max_iter, report), watch
 
-            layout = "{l_bar}{bar}| {elapsed}{postfix}"
-            with tqdm(
-                total=n_parts, desc=type(self).__name__, bar_format=layout, miniters=0
-            ) as bar:
+    def __getstate__(self) -> dict[str, Any]:
+        return super().__getstate__() | {"_version": tsvm_lib.__version__}
 
-                def report(violation: float) -> None:
-                    bar.set_postfix_str(f"violation {violation:.1e}", refresh=False)
-                    bar.update(0)
-
-                def advance(parts: float = 1) -> None:
-                    bar.update(min(parts, n_parts - bar.n))
-
-                yield solvers.Solver(self.solver, self.tol, self.max_iter, report), advance
-                advance(n_parts)
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """What a model stores may change meaning between versions, and so give wrong answers."""
+        if (version := state.pop("_version", "unknown")) != tsvm_lib.__version__:
+            raise ValueError(
+                f"This model was saved by tsvm_lib {version}, and this is {tsvm_lib.__version__}. "
+                "Fit it again, or load it with the version that saved it."
+            )
+        super().__setstate__(state)
 
     def _decision(self, X: Any) -> Array:
         """One column of decision values for each class, or a single one for a single machine."""
@@ -142,5 +144,5 @@ class KernelClassifier(ClassifierMixin, KernelMachine):
         return decision[:, 0] if len(self.classes_) == 2 else decision
 
     def predict(self, X: Any) -> Array:
-        codes = labels.winners(self._decision(X))
+        codes = winners(self._decision(X))
         return self.classes_[codes]

@@ -14,8 +14,10 @@ from tsvm_lib._support.validation import MAPPING, NOT_NEGATIVE, POSITIVE, number
 from tsvm_lib.estimators.base import KernelClassifier, KernelMachine
 from tsvm_lib.estimators.one_against_one import Votes, most_voted, pairs, sparse_rows
 from tsvm_lib.gram import Gram
-from tsvm_lib.kernels import MOST_MADE_DENSE, Expansion
+from tsvm_lib.kernels import Expansion, make_kernel
+from tsvm_lib.kernels.named import MOST_MADE_DENSE
 from tsvm_lib.problem import Solution, classification, regression
+from tsvm_lib.transduction.one_against_all import positive_classes, signs, winners
 
 
 class _Supervised(KernelMachine):
@@ -122,38 +124,36 @@ class SVM(KernelClassifier, _Supervised):
         return self
 
     def _fit_one_against_all(self, X: Any, codes: Array, weights: Array, cost: Array) -> None:
-        positives = labels.positive_classes(len(self.classes_))
-        with self._working(len(positives)) as (solve, advance):
-            kernel = self._make_kernel(X, weights)
+        positives = positive_classes(len(self.classes_))
+        with self._working(len(positives)) as (solve, show_progress):
+            kernel = make_kernel(self.kernel, X, self.gamma, self.degree, self.coef0, weights)
             gram = self._make_gram(kernel, kernel.prepare(X), cost.max())
             solutions = []
-            for positive in positives:
-                solutions.append(solve(classification(gram, labels.signs(codes, positive), cost)))
-                advance()
+            for positive in show_progress(positives):
+                solutions.append(solve(classification(gram, signs(codes, positive), cost)))
             self._keep(X, gram, solutions, np.argsort(codes, kind="stable"))
 
     def _fit_one_against_one(self, X: Any, codes: Array, weights: Array, cost: Array) -> None:
         n_classes = len(self.classes_)
         coefs, intercepts, certificates, n_steps = [], [], [], []
-        with self._working(comb(n_classes, 2)) as (solve, advance):
-            kernel = self._make_kernel(X, weights)
+        with self._working(comb(n_classes, 2)) as (solve, show_progress):
+            kernel = make_kernel(self.kernel, X, self.gamma, self.degree, self.coef0, weights)
             points = kernel.prepare(X)
-            for rows, signs in pairs(codes):
+            for rows, y in show_progress(pairs(codes)):
                 gram = self._make_gram(kernel, points[rows], cost.max())
-                solution = solve(classification(gram, signs, cost[rows]))
+                solution = solve(classification(gram, y, cost[rows]))
                 # A solution holds its kernel values, so only these parts of it are kept.
                 coefs.append((rows[solution.a != 0], solution.a[solution.a != 0]))
                 intercepts.append(solution.b)
                 certificates.append(solution.certify(recompute=False))
                 n_steps.append(max(solution.n_steps, 1))
-                advance()
         self._keep_support(X, sparse_rows(coefs, len(codes)), np.argsort(codes, kind="stable"))
         self.certificates_, self.n_iter_ = certificates, np.array(n_steps)
-        support, coef = points[self.support_], self.dual_coef_.T.tocsr()
+        support, coef = points[self.support_].detached(), self.dual_coef_.T.tocsr()
         machines = Expansion(kernel, support, coef, np.array(intercepts))
         # w predicts faster than the support vectors do, if there is room for it.
         if self.kernel == "linear" and len(intercepts) * X.shape[1] <= MOST_MADE_DENSE:
-            machines = replace(machines, points=None, coef=support.transposed @ coef)
+            machines = replace(machines, support=None, coef=support.transposed @ coef)
         self._function = Votes(machines, n_classes)
 
     def _expansion(self) -> Expansion:
@@ -162,7 +162,7 @@ class SVM(KernelClassifier, _Supervised):
 
     def predict(self, X: Any) -> Array:
         decision = self._decision(X)
-        choose = most_voted if isinstance(self._function, Votes) else labels.winners
+        choose = most_voted if isinstance(self._function, Votes) else winners
         return self.classes_[choose(decision)]
 
 
@@ -236,7 +236,7 @@ class SVR(RegressorMixin, _Supervised):
         X, weights = self._check_training(X, len(y), sample_weight)
         y = check_array(y.astype(np.float64), ensure_2d=False, input_name="y")
         with self._working(1) as (solve, _):
-            kernel = self._make_kernel(X, weights)
+            kernel = make_kernel(self.kernel, X, self.gamma, self.degree, self.coef0, weights)
             gram = self._make_gram(kernel, kernel.prepare(X), self.C * weights.max())
             solution = solve(regression(gram, y, self.C * weights, self.epsilon, self.nu))
             self._keep(X, gram, [solution], np.arange(len(y)))

@@ -2,7 +2,7 @@
 
 from scipy import sparse
 
-from tsvm_lib.gram.base import Gram, MatrixGram, Weights
+from tsvm_lib.gram.base import Gram, MatrixGram, Weights, as_gram
 from tsvm_lib.gram.cached import KernelGram
 from tsvm_lib.gram.features import FeatureGram, low_rank_gram
 from tsvm_lib.kernels import Kernel, Points, VectorKernel
@@ -13,6 +13,7 @@ __all__ = [
     "KernelGram",
     "MatrixGram",
     "Weights",
+    "as_gram",
     "low_rank_gram",
     "make_gram",
 ]

@@ -20,14 +20,21 @@ class Gram:
     rounding: Array | None = None  # each point's error in `block` and `dot`; None for float64
     _border: tuple[Array, Array] | None = None  # the last mean: every class asks for the same
 
-    @property
+    def __len__(self) -> int:
+        return self.size
+
+    def __matmul__(self, coefs: Array) -> Array:
+        """K @ coefs, in float64."""
+        support = np.flatnonzero(coefs)
+        return self.exact_dot(np.arange(self.size), support, coefs[support])
+
     def diagonal(self) -> Array:
         raise NotImplementedError
 
     @cached_property
     def typical(self) -> float:
         """The size of a typical entry of the diagonal: the data's squared radius."""
-        return float(np.abs(self.diagonal).mean())
+        return float(np.abs(self.diagonal()).mean())
 
     def block(self, points: Array) -> Array:
         """K[points][:, points]."""
@@ -66,7 +73,6 @@ class MatrixGram(Gram):
     def __init__(self, K: Array, rounding: Array | None = None) -> None:
         self.K, self.size, self.rounding = np.ascontiguousarray(K), len(K), rounding
 
-    @property
     def diagonal(self) -> Array:
         return self.K.diagonal()
 
@@ -82,6 +88,10 @@ class MatrixGram(Gram):
         return MatrixGram(self.block(points))
 
 
+def as_gram(K: Array | Gram) -> Gram:
+    return K if isinstance(K, Gram) else MatrixGram(K)
+
+
 class BorderedGram(Gram):
     """A Gram with one more point, whose kernel values are `border`, and `corner` with itself."""
 
@@ -91,9 +101,8 @@ class BorderedGram(Gram):
         if base.rounding is not None:
             self.rounding = np.append(base.rounding, 0.0)
 
-    @property
     def diagonal(self) -> Array:
-        return np.append(self.base.diagonal, self.border[-1])
+        return np.append(self.base.diagonal(), self.border[-1])
 
     def block(self, points: Array) -> Array:
         extra = points == self.base.size

@@ -56,8 +56,11 @@ class KernelGram(Gram):
         if whole is not None:
             self.slot, self.filled = np.arange(self.size), self.size
 
-    @cached_property
     def diagonal(self) -> Array:
+        return self._diagonal
+
+    @cached_property
+    def _diagonal(self) -> Array:
         if self.filled == self.size and self.rounding is None:
             return self.store[self.slot, np.arange(self.size)]
         return self.kernel.diagonal(self.points)
@@ -175,4 +178,4 @@ class KernelGram(Gram):
         coef = np.zeros((len(used), len(weights)))
         for column, (points, values) in enumerate(weights):
             coef[np.searchsorted(used, points), column] = values
-        return Expansion(self.kernel, self.points[used], coef, intercepts)
+        return Expansion(self.kernel, self.points[used].detached(), coef, intercepts)

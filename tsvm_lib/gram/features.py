@@ -33,8 +33,11 @@ class FeatureGram(Gram):
         self.kernel = VectorKernel("linear") if kernel is None else kernel
         self.landmarks, self.projection = landmarks, projection
 
-    @cached_property
     def diagonal(self) -> Array:
+        return self._diagonal
+
+    @cached_property
+    def _diagonal(self) -> Array:
         return row_norms(self.features, squared=True).astype(np.float64)
 
     def combine(self, points: Array, coefs: Array) -> Array:
@@ -82,7 +85,9 @@ class FeatureGram(Gram):
     def expansion(self, weights: list[Weights], intercepts: Array) -> Expansion:
         w = np.column_stack([values for _, values in weights])
         coef = w if self.projection is None else self.projection @ w
-        return Expansion(self.kernel, self.landmarks, coef, intercepts)
+        return Expansion(
+            self.kernel, self.landmarks and self.landmarks.detached(), coef, intercepts
+        )
 
 
 def low_rank_gram(kernel: Kernel, X: Any, landmark_rows: Array) -> FeatureGram:

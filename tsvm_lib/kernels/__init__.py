@@ -2,15 +2,16 @@
 
 from tsvm_lib.kernels.base import Kernel, Points
 from tsvm_lib.kernels.expansion import Expansion
-from tsvm_lib.kernels.named import MOST_MADE_DENSE, NAMES, make_kernel
+from tsvm_lib.kernels.named import FORMULAS, NAMES, kernel_matrix, make_kernel
 from tsvm_lib.kernels.vector import VectorKernel
 
 __all__ = [
-    "MOST_MADE_DENSE",
+    "FORMULAS",
     "NAMES",
     "Expansion",
     "Kernel",
     "Points",
     "VectorKernel",
+    "kernel_matrix",
     "make_kernel",
 ]

@@ -33,6 +33,10 @@ class Points:
     def transposed(self) -> Any:
         return self.data.T.tocsr() if sparse.issparse(self.data) else self.data.T
 
+    def detached(self) -> "Points":
+        """The same points, without what only training needs."""
+        return self
+
     def single(self) -> "Points":
         return Points(self.data.astype(np.float32), self.extra.astype(np.float32))
 

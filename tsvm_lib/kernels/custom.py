@@ -42,6 +42,9 @@ class MatrixRows(Points):
     def __getitem__(self, index: Index) -> Points:
         return MatrixRows(self.data, self.extra[index])
 
+    def detached(self) -> Points:
+        return MatrixRows(None, self.extra)  # new rows bring their own kernel values
+
 
 class PrecomputedKernel(Kernel):
     """X is the kernel matrix itself, with one column for each training row."""

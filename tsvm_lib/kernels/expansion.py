@@ -1,6 +1,7 @@
 """A fitted function: a weighted sum of kernel values."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -8,24 +9,25 @@ import numpy as np
 from tsvm_lib._support import Array
 from tsvm_lib._support.threads import spans
 from tsvm_lib.kernels.base import Kernel, Points
-from tsvm_lib.kernels.custom import MatrixRows
 
 
 @dataclass
 class Expansion:
     """Functions f(x) = sum_i coef_i k(x_i, x) + intercept, one for each column of `coef`.
 
-    Without `points` the kernel is linear and `coef` is w itself. `coef` may be sparse.
+    support : the x_i, as Points or as plain rows. If None, the kernel is linear and `coef` is w.
+    coef : (n_support, n_functions), dense or sparse.
     """
 
     kernel: Kernel
-    points: Points | None
+    support: Any
     coef: Array
     intercept: Array
 
-    def __post_init__(self) -> None:
-        if isinstance(self.points, MatrixRows):  # new rows bring their own kernel values
-            self.points = MatrixRows(None, self.points.extra)
+    @cached_property
+    def points(self) -> Points | None:
+        is_ready = self.support is None or isinstance(self.support, Points)
+        return self.support if is_ready else self.kernel.prepare(self.support)
 
     def __call__(self, X: Any) -> Array:
         most = min(2**14, 2**24 // X.shape[1]) if self.kernel.needs_dense_rows else 2**14

@@ -4,15 +4,17 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
+from sklearn.metrics.pairwise import pairwise_kernels
+from sklearn.utils import gen_batches
 from sklearn.utils.extmath import row_norms
 
 from tsvm_lib._support import Array
-from tsvm_lib._support.threads import spans
 from tsvm_lib.kernels.base import Kernel
 from tsvm_lib.kernels.custom import FunctionKernel, PrecomputedKernel
 from tsvm_lib.kernels.vector import VectorKernel
 
-NAMES = ("linear", "poly", "rbf", "sigmoid", "precomputed")
+FORMULAS = ("linear", "poly", "rbf", "sigmoid")
+NAMES = (*FORMULAS, "precomputed")
 MOST_MADE_DENSE = 2**25  # entries
 
 
@@ -43,13 +45,27 @@ def make_kernel(
     return VectorKernel(kernel, float(gamma), degree, coef0, means if centred else None)
 
 
+def kernel_matrix(kernel: VectorKernel, X: Any) -> Array:
+    """The whole matrix K (n, n) of one of the FORMULAS, by scikit-learn."""
+    if kernel.centre is not None:
+        X = (X.toarray() if sparse.issparse(X) else X) - kernel.centre
+    parameters = {"gamma": kernel.gamma, "degree": kernel.degree, "coef0": kernel.coef0}
+    with np.errstate(over="ignore", invalid="ignore"):
+        K = pairwise_kernels(X, metric=kernel.name, filter_params=True, **parameters)
+    if not np.isfinite(K).all():
+        raise ValueError("The kernel's values overflow. Scale the features, or lower gamma.")
+    return K
+
+
 def _scale_gamma(X: Any, share: Array, mean: float) -> float:
     """1 / (features * variance of all entries), where each row counts by its `share`."""
     with np.errstate(over="ignore", invalid="ignore"):
         if sparse.issparse(X):
             spread = share @ row_norms(X, squared=True) - X.shape[1] * mean**2
         else:
-            pieces = spans(len(X), 2**16 // X.shape[1])  # X - mean, whole, would be slow to write
+            pieces = gen_batches(
+                len(X), 2**16 // X.shape[1] + 1
+            )  # X - mean, whole, is slow to write
             spread = sum(share[rows] @ row_norms(X[rows] - mean, squared=True) for rows in pieces)
         doubtful = not spread > 1e-12 * X.shape[1] * mean**2  # it may be rounding and no more
     if doubtful and (counted := X[share > 0]).min() == counted.max():

@@ -9,6 +9,7 @@ from collections.abc import Callable
 import numpy as np
 
 from tsvm_lib.problem import Problem, Solution
+from tsvm_lib.solvers.fast.iterate import Iterate, on_gram
 
 Solve = Callable[[Problem, Solution | None], Solution]
 
@@ -18,8 +19,13 @@ NARROWEST_WITH_FEATURES = 3e-8  # w = F'a keeps twice the digits that K a does
 TRIAL = 500  # rows in a quick trial
 
 
+def is_hard(problem: Problem) -> bool:
+    """Whether C is infinite. A single unbounded coefficient is held by the sum."""
+    return bool(np.count_nonzero(problem.hi - problem.lo == np.inf) > 1)
+
+
 def refusal(problem: Problem) -> ValueError:
-    if problem.is_hard:
+    if is_hard(problem):
         return ValueError(
             "A hard margin (C=inf) needs separable classes, and this kernel does not separate "
             "them, or only by a margin too narrow to compute. Use a finite C, another kernel, "
@@ -40,22 +46,37 @@ def too_narrow(solution: Solution, with_features: bool) -> bool:
     return solution.squared_norm / size <= narrowest**2 * (p.gram.typical * size)
 
 
-def solve(problem: Problem, solve_capped: Solve) -> Solution:
-    p = problem
+def solve(problem: Problem, solve_capped: Solve, solver_name: str) -> Solution:
+    p = on_gram(problem)
+    if solver_name.startswith("cvxpy") and is_hard(p):
+        return _solve_uncapped(p, solve_capped, with_features=solver_name == "cvxpy-primal")
     if p.total.any():
         raise refusal(p)
     movable = np.flatnonzero(p.lo < p.hi)
     if len(movable) > 2 * TRIAL and p.gram.features is None:
         # If some rows cannot be separated then all cannot, and that is found far sooner.
         # Try a thin sample, and then the whole neighbourhood of its hardest row.
-        nothing = Solution(p, np.zeros(p.size), np.zeros(p.gram.size))
+        nothing = Iterate.zero(p)
         sample = np.random.default_rng(0).choice(movable, TRIAL, replace=False)
         trial = _raise_cap(nothing.restricted(sample).problem, solve_capped)
         hardest = p.point[sample[[np.abs(trial.a).argmax()]]]
-        distance = (p.gram.diagonal - 2 * p.gram.dot(hardest, np.ones(1)))[p.point[movable]]
+        distance = (p.gram.diagonal() - 2 * p.gram.dot(hardest, np.ones(1)))[p.point[movable]]
         nearest = movable[np.argsort(distance, kind="stable")[:TRIAL]]
         _raise_cap(nothing.restricted(nearest).problem, solve_capped)
     return _raise_cap(p, solve_capped)
+
+
+def _solve_uncapped(p: Problem, solve_in_cvxpy: Solve, with_features: bool) -> Solution:
+    from tsvm_lib.solvers.formulations import NoOptimum  # importing cvxpy takes a second
+
+    try:
+        solution = solve_in_cvxpy(p, None)
+    except NoOptimum as error:
+        raise refusal(p) from error
+    # cvxpy may call a vast answer to an unbounded problem optimal.
+    if solution.dual <= 0 or too_narrow(solution, with_features):
+        raise refusal(p)
+    return solution
 
 
 def _raise_cap(p: Problem, solve_capped: Solve) -> Solution:

@@ -1,43 +1,54 @@
-"""The concave-convex procedure (Collobert, Sinz, Weston and Bottou, 2006).
+"""The concave-convex procedure (Collobert, Sinz, Weston and Bottou, 2006), of chapter 7.
 
-Each pool row enters twice, once with each label, under the ramp loss: a hinge that stops growing
-below the margin `RAMP`. The ramp is a convex hinge plus a concave part. Each round replaces the
-concave part by its tangent, which only shifts the bounds of the dual, and solves again.
+Each unlabelled example enters twice, once with each label, under the ramp loss: a hinge that stops
+growing below the margin `RAMP`. The ramp is a convex hinge plus a concave part. Each round replaces
+the concave part by its tangent, which only shifts the bounds of the dual, and solves again.
 """
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
+from tsvm_lib._support import Array
+from tsvm_lib.gram import as_gram
 from tsvm_lib.problem import Problem, Solution
+from tsvm_lib.transduction.defaults import Defaults
 from tsvm_lib.transduction.task import Round, Task
 
-RAMP = -0.3
+RAMP = -0.3  # the paper's s
 
 
-class Hold(NamedTuple):
-    """One more coefficient, which draws the pool's mean f towards `mean` with a bounded force."""
+class BalanceConstraint(NamedTuple):
+    """The pool's mean f should be `mean`. With a bounded multiplier, the constraint is soft."""
 
     mean: float
     lo: float = -np.inf
     hi: float = np.inf
 
 
-def cccp(task: Task, holds: Sequence[Hold] | None = None) -> Iterator[Round]:
-    """To balance, the mean of f over the pool is held at the mean label, or as `holds` say."""
-    if holds is None:
-        holds = [Hold(2 * task.prior - 1)] if task.balance else []
-    n, pool, labeled = task.gram.size, task.pool, np.flatnonzero(task.y)
+@Defaults(balance=True)
+def cccp(task: Task, constraints: Sequence[BalanceConstraint] | None = None) -> Iterator[Round]:
+    """To balance, the pool's mean f is held at the mean label, or as `constraints` say."""
+    if constraints is None:
+        constraints = [BalanceConstraint(2 * task.prior - 1)] if task.balance else []
+    if task.C_star == 0 and not constraints:
+        return
+    # One coefficient for each labelled example, and two for each unlabelled one.
+    n, pool, labeled = len(task.gram), task.pool, np.flatnonzero(task.y)
     point = np.r_[labeled, pool, pool]
     y = np.r_[task.y[labeled], np.ones(len(pool)), -np.ones(len(pool))]
-    is_copy, cost = task.y[point] == 0, task.costs(task.C_star)[point]
+    is_copy = task.y[point] == 0
+    cost = task.weight[point] * np.where(is_copy, task.C_star, task.C)
     lo, hi = np.where(y < 0, -cost, 0.0), np.where(y > 0, cost, 0.0)
-    # The mean of f is f at the pool's mean in feature space, which joins K as its last row.
+
+    # And one for each constraint. The mean of f is f at the pool's mean in feature space, which
+    # joins K as its last row.
     share = np.bincount(pool, task.weight[pool], n) / task.weight[pool].sum()
-    gram = task.gram.with_mean(share) if holds else task.gram
-    mean, hold_lo, hold_hi = np.reshape(holds, (-1, 3)).T
-    z, rows = np.r_[y, mean], np.r_[point, np.full(len(holds), n)]
+    gram = as_gram(task.gram).with_mean(share) if constraints else task.gram
+    means, constraint_lo, constraint_hi = np.reshape(constraints, (-1, 3)).T
+    z, rows = np.r_[y, means], np.r_[point, np.full(len(constraints), n)]
 
     f, labels, beta = task.supervised.decision, task.y, None
     solution: Solution | None = None
@@ -46,18 +57,29 @@ def cccp(task: Task, holds: Sequence[Hold] | None = None) -> Iterator[Round]:
         if beta is not None and np.array_equal(tangent, beta):
             return
         beta = tangent
-        bounds = np.r_[lo - y * beta, hold_lo], np.r_[hi - y * beta, hold_hi]  # y a >= -beta
-        solution = task.solve(Problem(gram, z, *bounds, point=rows), solution)
+        shifted_lo = np.r_[lo - y * beta, constraint_lo]  # -beta <= y a <= cost - beta
+        shifted_hi = np.r_[hi - y * beta, constraint_hi]
+        solution = task.solve(Problem(gram, z, shifted_lo, shifted_hi, point=rows), solution)
 
-        f, previous, labels = solution.decision, labels, labels.copy()
+        f = solution.decision
+        previous, labels = labels, labels.copy()
         labels[pool] = np.where(f[pool] > 0, 1, -1)
-        margin = y * f[point]
-        loss = np.maximum(1 - np.where(is_copy, np.maximum(margin, RAMP), margin), 0)
-        # The two copies of a row always cost 1 - RAMP between them; that constant is left out.
-        objective = solution.squared_norm / 2 + cost @ (loss - is_copy * (1 - RAMP) / 2)
-        objective += solution.a[len(y) :] @ (
-            mean - f[n:].sum()
-        )  # a hold that gives way is paid for
-        coefs = solution.problem.by_point(solution.a)
-        coefs = coefs[:n] + coefs[n:].sum() * share
-        yield task.record(number, task.C_star, solution, labels, previous, [objective], coefs)
+        objective = solution.squared_norm / 2 + cost @ ramp_loss(y * f[point], is_copy)
+        multipliers, pool_mean = solution.a[len(y) :], f[n:].sum()
+        objective += multipliers @ (means - pool_mean)  # a soft constraint charges for its breach
+
+        record = task.record(number, task.C_star, solution, labels, previous)
+        coef = record.coef[:n] + record.coef[n:].sum() * share  # spread the mean over the pool
+        n_support = int(np.count_nonzero(coef))
+        yield replace(
+            record, objective=objective, objectives=[objective], coef=coef, n_support=n_support
+        )
+
+
+def ramp_loss(margin: Array, is_copy: Array) -> Array:
+    """The hinge for labelled examples, and the ramp for the copies of unlabelled ones.
+
+    An example's two copies always cost 1 - RAMP between them; that constant is left out.
+    """
+    capped = np.where(is_copy, np.maximum(margin, RAMP), margin)
+    return np.maximum(1 - capped, 0) - is_copy * (1 - RAMP) / 2

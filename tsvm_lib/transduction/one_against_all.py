@@ -1,56 +1,50 @@
-"""A machine for each class against the rest, all on one Gram."""
+"""Any number of classes, as in chapter 5: a machine for each class against the rest.
 
-from collections.abc import Callable
+Classes are numbered from 0, and `codes` (n,) holds each example's number, or -1 if it has no label.
+"""
+
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from tsvm_lib._support import Array
-from tsvm_lib.gram import Gram
-from tsvm_lib.kernels import Expansion
-from tsvm_lib.transduction import METHODS, Round, Task
-from tsvm_lib.transduction.guarded import POOL_SAY, STEP
+from tsvm_lib.transduction.defaults import Method
+from tsvm_lib.transduction.task import Round, Task
 
 
-def pool_cost(method: str, codes: Array, weights: Array) -> float:
-    """The usual C* / C. Most methods let the whole pool weigh about as much as the labels."""
-    labeled, pool = weights[codes >= 0].sum(), weights[codes < 0].sum()
-    even, n_classes = labeled / max(pool, labeled), codes.max() + 1
-    return {"progressive": 0.5, "auto": even * POOL_SAY * 2 / n_classes}.get(method, even)
+def one_against_all(
+    method: Method, codes: Array, classes: Array, priors: Array, **shared: Any
+) -> Iterator[Round]:
+    """Every round of every machine. `shared` is the rest of a Task: the kernel matrix and costs."""
+    for k in positive_classes(len(classes)):
+        task = Task(y=signs(codes, k), prior=priors[k], **shared)
+        first = task.record(0, 0.0, task.supervised, task.y, task.y)
+        yield replace(first, target=classes[k])
+        if len(task.pool) > 0:
+            for record in method(task):
+                yield replace(record, target=classes[k])
 
 
-def run_method(method: str, task: Task, target: Any, advance: Callable[..., None]) -> list[Round]:
-    """One machine's rounds, from the supervised SVM on. `advance` hears of each."""
-    rounds = [task.first_round()]
-    if len(task.pool) and (task.C_star > 0 or (method == "cccp" and task.balance)):
-        for record in METHODS[method](task):
-            rounds.append(record)
-            advance()
-    advance(task.n_rounds + 1 - len(rounds))
-    return [replace(record, target=target) for record in rounds]
+def positive_classes(n_classes: int) -> range:
+    """Two classes need only one machine, since the other would be its mirror image."""
+    return range(1, 2) if n_classes == 2 else range(n_classes)
 
 
-class Machines:
-    """The function of every machine after every round.
+def signs(codes: Array, positive: int) -> Array:
+    """+1 for the class `positive`, -1 for the other classes, 0 for unlabelled examples."""
+    return np.where(codes == positive, 1.0, -1.0) * (codes >= 0)
 
-    cautious : go only part of the way from the supervised SVM to each round's answer.
-    """
 
-    def __init__(self, gram: Gram, machines: list[list[Round]], cautious: bool) -> None:
-        self.history = [record for rounds in machines for record in rounds]
-        lengths = np.array([len(rounds) for rounds in machines])
-        self.first, self.last = lengths.cumsum() - lengths, lengths.cumsum() - 1  # in `history`
-        intercepts = np.array([record.intercept for record in self.history])
-        self.functions = gram.expansion([record.weights for record in self.history], intercepts)
-        if cautious:
-            for part in (self.functions.coef, self.functions.intercept):
-                part[...] = STEP * part + (1 - STEP) * part[..., self.first.repeat(lengths)]
+def winners(decision: Array) -> Array:
+    """The class whose machine has the largest f, for decision values (n, n_machines)."""
+    if decision.shape[1] == 1:
+        return (decision[:, 0] > 0).astype(int)
+    return decision.argmax(axis=1)
 
-    def final(self) -> Expansion:
-        return self.functions.select(self.last)
 
-    def staged(self, X: Any) -> list[Array]:
-        """The decision values after each round. A machine that has stopped stays as it was."""
-        decisions, numbers = self.functions(X), range((self.last - self.first).max() + 1)
-        return [decisions[:, np.minimum(self.first + number, self.last)] for number in numbers]
+def last_rounds(history: list[Round]) -> Array:
+    """Where each machine's last round stands in the list of all rounds: before the next round 0."""
+    starts = np.flatnonzero([record.round == 0 for record in history])
+    return np.append(starts[1:], len(history)) - 1

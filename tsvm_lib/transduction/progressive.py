@@ -1,4 +1,4 @@
-"""The progressive TSVM: label a few pool rows each round, and trust them a little more each time.
+"""The progressive TSVM of chapter 4: pseudo-label a few examples a round, and train again.
 
 After Bruzzone, Chi and Marconcini (2006) and Thomaidis and Karlaftis (2011). The selection rules
 are reconstructed from secondary descriptions; see docs/methods.md.
@@ -9,46 +9,57 @@ from collections.abc import Iterator
 import numpy as np
 
 from tsvm_lib._support import Array
+from tsvm_lib.transduction.defaults import Defaults
 from tsvm_lib.transduction.task import Round, Task
 
+ROUNDING = 1e-9  # lets a copy of a support vector count as on the margin
 
+
+@Defaults(cost_ratio=lambda codes, weights: 1 / 2, trains_on_few=True)  # C* = C / 2
 def progressive(task: Task) -> Iterator[Round]:
+    if task.C_star == 0:  # pseudo-labels that cost nothing cannot move the boundary
+        return
     solution, labels, pool = task.supervised, task.y, task.pool
-    batch = max(1, min(int(np.sum(side * solution.a > 0)) for side in (1, -1)))
+    # A round offers each side as many examples as the smaller class has support vectors.
+    batch = max(1, min(int(np.sum(solution.a > 0)), int(np.sum(solution.a < 0))))
+    positive_share = task.prior if task.balance else 1 / 2
+
     for number in range(1, task.n_rounds + 1):
-        f, previous = solution.decision, labels
+        f = solution.decision
         waiting = pool[labels[pool] == 0]
-        positives, negatives = (waiting[confident(side * f[waiting], batch)] for side in (1, -1))
-        n_positive, n_negative = quotas(
-            len(positives), len(negatives), task.prior if task.balance else 0.5
-        )
-        labels = labels.copy()
-        labels[pool[labels[pool] * f[pool] < 0]] = 0  # the machine now disagrees: back to the pool
+        positives = waiting[confident(f[waiting], batch)]
+        negatives = waiting[confident(-f[waiting], batch)]
+        n_positive, n_negative = quotas(len(positives), len(negatives), positive_share)
+
+        previous, labels = labels, labels.copy()
+        disputed = pool[labels[pool] * f[pool] < 0]
+        labels[disputed] = 0  # the machine now disagrees, so they wait again
         labels[positives[:n_positive]] = 1
         labels[negatives[:n_negative]] = -1
         if np.array_equal(labels, previous):
             return
+
         cost = schedule(number, task.n_rounds, task.C_star)
         solution = task.fit(labels, cost, start=solution)
         yield task.record(number, cost, solution, labels, previous)
 
 
 def confident(f: Array, batch: int) -> Array:
-    """Positions of the rows inside the margin band 0 < f <= 1 and near its edge, nearest first.
+    """The positions of at most `batch` examples just inside the margin f = 1, nearest first.
 
-    Inside the band a row can still move the boundary, and near the edge it is probably right.
+    Inside the band 0 < f <= 1 an example can still move the boundary, and near the band's edge it
+    is probably right. Of the nearest, those stay whose f is at least mean(f) * max(f).
     """
-    band = np.flatnonzero((f > 0) & (f <= 1 + 1e-9))  # a copy of a support vector is on the edge
-    if len(band) > batch:
-        band = band[f[band] >= np.partition(f[band], -batch)[-batch]]
+    band = np.flatnonzero((f > 0) & (f <= 1 + ROUNDING))
     nearest = band[np.argsort(-f[band], kind="stable")[:batch]]
-    if not len(nearest):
+    if len(nearest) == 0:
         return nearest
-    return nearest[f[nearest] >= f[nearest].mean() * f[nearest].max() - 1e-8]
+    threshold = f[nearest].mean() * f[nearest].max()
+    return nearest[f[nearest] >= threshold - 10 * ROUNDING]
 
 
 def quotas(n_positive: int, n_negative: int, share: float) -> tuple[int, int]:
-    """The most rows that the two sides can give with `share` of them positive."""
+    """The most examples that the two sides can give, with `share` of them positive."""
     total = min(n_positive / share, n_negative / (1 - share))
     if total == 0:
         return 0, 0
@@ -56,6 +67,9 @@ def quotas(n_positive: int, n_negative: int, share: float) -> tuple[int, int]:
 
 
 def schedule(number: int, n_rounds: int, C_star: float) -> float:
-    """The pool's cost in round `number`: it starts near zero and grows quadratically to C*."""
+    """The cost in round g of G: from C*_0 = C* / (5 G), it is C*_0 + (C* - C*_0) (g / G)^2.
+
+    Early pseudo-labels come from a poor boundary, so they count for little.
+    """
     first = C_star / (5 * n_rounds)
     return first + (C_star - first) * (number / n_rounds) ** 2

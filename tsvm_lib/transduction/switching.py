@@ -5,14 +5,21 @@ a fixed share of those labels positive.
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from tsvm_lib._support import Array
+from tsvm_lib.transduction.defaults import Defaults
 from tsvm_lib.transduction.task import Round, Task
 
+FIRST_COST = 1 / 300  # of the last: so low that the first labels hardly bend the boundary
 
+
+@Defaults(balance=True, needs_balance="swaps labels in pairs")
 def switching(task: Task) -> Iterator[Round]:
+    if task.C_star == 0:
+        return
     solution, pool = task.supervised, task.pool
     labels, previous = task.y.copy(), task.y
     labels[pool] = top_share(solution.decision[pool], task.weight[pool], task.prior)
@@ -25,11 +32,12 @@ def switching(task: Task) -> Iterator[Round]:
             # A gain within the solver's error is no gain, and chasing it need never end.
             least_gain = 4 * task.solve.tol * (10 if rough else 1)
             switched = switches(task, solution.decision[pool], labels[pool], least_gain)
-            if not len(switched) or objectives[-1] >= min(objectives[:-1], default=np.inf):
+            has_improved = objectives[-1] < min(objectives[:-1], default=np.inf)
+            if not len(switched) or not has_improved:
                 break
             labels = labels.copy()
             labels[pool[switched]] *= -1
-        yield task.record(number, cost, solution, labels, previous, objectives)
+        yield replace(task.record(number, cost, solution, labels, previous), objectives=objectives)
         previous = labels
 
 
@@ -61,4 +69,4 @@ def switches(task: Task, f: Array, labels: Array, least_gain: float) -> Array:
 def schedule(task: Task) -> Array:
     """Costs that rise geometrically to C*, from where the pool weighs little beside the labels."""
     even = task.C * task.weight[task.y != 0].sum() / task.weight[task.pool].sum()
-    return np.geomspace(task.C_star, min(even, task.C_star) / 300, task.n_rounds)[::-1]
+    return np.geomspace(task.C_star, min(even, task.C_star) * FIRST_COST, task.n_rounds)[::-1]

@@ -7,39 +7,23 @@ from typing import Any
 import numpy as np
 
 from tsvm_lib._support import Array
-from tsvm_lib.gram import Gram, Weights
 from tsvm_lib.problem import Certificate, Solution, classification
 from tsvm_lib.solvers import Solver
 
 
 @dataclass
-class Round:
-    """One machine after one round. Round 0 is the supervised SVM."""
-
-    round: int
-    cost: float  # C*, the price of slack for a pool row
-    objective: float  # what the method minimises, at that cost
-    n_changed: int  # pool rows whose label was given, taken away or switched
-    n_semi_labeled: int
-    n_support: int
-    certificate: Certificate = field(repr=False)
-    labels: Array = field(repr=False)  # +1 or -1 for each row in training, 0 for the others
-    objectives: list[float] = field(repr=False)  # after each solve within the round
-    weights: Weights = field(repr=False)
-    intercept: float = field(repr=False)
-    target: Any = None  # the class that this machine calls +1
-
-
-@dataclass
 class Task:
-    """One class against the rest.
+    """One class against the rest, on n examples.
 
-    y : +1 or -1 for labelled rows, and 0 for the others.
-    weight : each row's share of C or C*. The pool is the unlabelled rows of positive weight.
-    prior : the share of the pool that is thought to be positive.
+    gram : their kernel matrix (n, n), as in `Problem`.
+    y : (n,), +1 or -1 for a labelled example, and 0 for an unlabelled one.
+    weight : (n,), the sample weights, which multiply C or C*.
+    C, C_star : the cost of slack for a labelled example, and at the end for an unlabelled one.
+    prior : the share of the unlabelled examples that is thought to be positive.
+    balance : whether the method should hold them to that share.
     """
 
-    gram: Gram
+    gram: Any
     y: Array
     weight: Array
     C: float
@@ -51,48 +35,55 @@ class Task:
 
     @cached_property
     def pool(self) -> Array:
+        """The positions of the unlabelled examples."""
         return np.flatnonzero((self.y == 0) & (self.weight > 0))
 
     @cached_property
     def supervised(self) -> Solution:
-        return self.fit(self.y, 0.0)
-
-    def costs(self, pool_cost: float) -> Array:
-        return self.weight * np.where(self.y == 0, pool_cost, self.C)
+        """The SVM on the labelled examples alone, where every method starts."""
+        return self.fit(self.y, pool_cost=0.0)
 
     def fit(
         self, labels: Array, pool_cost: float, start: Solution | None = None, rough: bool = False
     ) -> Solution:
-        """The SVM on these labels. A `rough` one only has to point the way for the next round."""
+        """The SVM on these labels, of which 0 sits out. A `rough` one is solved less exactly."""
         solve = replace(self.solve, tol=10 * self.solve.tol) if rough else self.solve
-        return solve(classification(self.gram, labels, self.costs(pool_cost)), start)
+        cost = self.weight * np.where(self.y == 0, pool_cost, self.C)
+        return solve(classification(self.gram, labels, cost), start)
 
     def record(
-        self,
-        number: int,
-        cost: float,
-        solution: Solution,
-        labels: Array,
-        previous_labels: Array,
-        objectives: list[float] | None = None,
-        coefs: Array | None = None,
-    ) -> Round:
+        self, number: int, cost: float, solution: Solution, labels: Array, previous_labels: Array
+    ) -> "Round":
         certificate = solution.certify(recompute=False)
-        objectives = objectives or [certificate.primal]
-        coefs = solution.a if coefs is None else coefs
+        coef = solution.problem.by_point(solution.a)
         return Round(
             round=number,
             cost=cost,
-            objective=objectives[-1],
+            objective=certificate.primal,
             n_changed=int(np.count_nonzero(labels != previous_labels)),
             n_semi_labeled=int(np.count_nonzero(labels[self.pool])),
-            n_support=int(np.count_nonzero(coefs)),
+            n_support=int(np.count_nonzero(coef)),
             certificate=certificate,
             labels=labels.astype(np.int8),
-            objectives=objectives,
-            weights=self.gram.weights(coefs),
+            objectives=[certificate.primal],
+            coef=coef,
             intercept=solution.b,
         )
 
-    def first_round(self) -> Round:
-        return self.record(0, 0.0, self.supervised, self.y, self.y)
+
+@dataclass
+class Round:
+    """One machine after one round. Round 0 is the supervised SVM."""
+
+    round: int
+    cost: float  # C* in this round
+    objective: float  # what the method minimises, at that cost
+    n_changed: int  # unlabelled examples whose pseudo-label was given, taken away or switched
+    n_semi_labeled: int  # those that have one now
+    n_support: int
+    certificate: Certificate = field(repr=False)
+    labels: Array = field(repr=False)  # (n,), +1 or -1 for each example in training, or 0
+    objectives: list[float] = field(repr=False)  # after each solve within the round
+    coef: Any = field(repr=False)  # (n,), the a of f(x) = sum_i a_i k(x_i, x) + intercept
+    intercept: float = field(repr=False)
+    target: Any = None  # the class that this machine calls +1

@@ -9,8 +9,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import expit, softmax
 
-from tsvm_lib._support import Array, labels
+from tsvm_lib._support import Array
 from tsvm_lib._support.threads import each
+from tsvm_lib.transduction.one_against_all import positive_classes, signs, winners
 from tsvm_lib.tuning.label_shift import share_ratios
 
 RIDGES = np.array([0.003, 0.02, 0.1, 0.4, 1.5, 5, 20])  # for a kernel of variance 1
@@ -90,9 +91,9 @@ class Trial:
             mean_coefs = np.sum(belief * coefs[:n_kernels], axis=1)
             f = np.sum([pool_scores(k, mean_coefs[k]) for k in range(n_kernels)], axis=0)
             held_out = np.sum(belief * self.held_out[:n_kernels], axis=(0, 1))
-            right = labels.winners(held_out) == self.codes
+            right = winners(held_out) == self.codes
             n_right = np.bincount(self.codes, weights[judged] * right, n_classes)
-            pool_shares = np.bincount(labels.winners(f), share, n_classes)
+            pool_shares = np.bincount(winners(f), share, n_classes)
             return share_ratios(pool_shares, n_right, weights.sum())
 
         # The plain kernel is the sharper test where it suits the rows, and all of them elsewhere.
@@ -171,7 +172,7 @@ def pool_vote(f: Array, share: Array, counts: Array) -> float:
     show that the gap agrees with the labels. And the classes that it predicts should be large
     enough to have given the labelled rows' `counts`.
     """
-    predicted, centred = labels.winners(f), f - share @ f
+    predicted, centred = winners(f), f - share @ f
     sizes = np.bincount(predicted, share, len(counts))
     sums = np.array([np.bincount(predicted, share * column, len(counts)) for column in centred.T])
     separation = np.sum(sums**2 / (sizes + 1e-300)) / (np.sum(share @ centred**2) + 1e-12)
@@ -190,7 +191,7 @@ def vote_weight(loss: float, guess_loss: float) -> float:
 
 
 def _targets(codes: Array, n_classes: int) -> Array:
-    return np.column_stack([labels.signs(codes, c) for c in labels.positive_classes(n_classes)])
+    return np.column_stack([signs(codes, c) for c in positive_classes(n_classes)])
 
 
 def _spread(f: Array, share: Array) -> float:

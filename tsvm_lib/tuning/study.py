@@ -21,35 +21,53 @@ PLAIN_POOL_ROWS = 750  # where no kernel is learned, and only C and the gain nee
 
 
 @dataclass
-class Choice:
-    """The kernel and C to use, and the same for the plain kernel that the baseline keeps.
+class Sample:
+    """The rows of X that a study is made on, and the same as points for the chosen kernel.
 
-    rows, points : the sample that the choice was made on, and those rows ready for `kernel`.
-    keys : for drawing more samples that do not depend on the order of the rows.
-    label_shift : each class's share of the pool over its share of the labels, or 1.
+    keys : (n_rows,), for drawing more samples that do not depend on the order of the rows.
+    """
+
+    rows: Array
+    points: Points
+    keys: Array
+
+
+@dataclass
+class Selection:
+    """The C that suits one kernel, and the leave-one-out results behind it."""
+
+    C: float
+    evidence: Evidence
+
+
+@dataclass
+class Study:
+    """kernel, chosen : the kernel to use, and its C. `plain` is that of the baseline's kernel.
+    kernel_weights : each candidate's share. If it is empty, `chosen` is `plain` itself.
+    label_shift : (n_classes,), each class's share of the pool over its share of the labels, or 1.
     """
 
     kernel: Kernel
     kernel_weights: dict[str, float]
-    C: float
-    evidence: Evidence
-    plain: Kernel
-    plain_C: float
-    plain_evidence: Evidence
-    rows: Array
-    points: Points
-    keys: Array
+    chosen: Selection
+    plain: Selection
+    sample: Sample
     label_shift: Array
 
 
-def choose(plain: Kernel, learn: bool, X: Any, codes: Array, weights: Array) -> Choice:
-    """Choose C for the kernel `plain` and, if `learn`, a blend of kernels in its place."""
-    keys = projection(X)
-    judged = labeled_sample(codes, keys, MOST_JUDGED_ROWS)
+def sample_rows(keys: Array, codes: Array, weights: Array, learn: bool) -> Array:
+    """The labelled and unlabelled rows that a study looks at, in ascending order."""
     pool = np.flatnonzero((codes < 0) & (weights > 0))
     affordable = min(MOST_POOL_ROWS, max(LEAST_POOL_ROWS, MOST_PAIRS // len(codes)))
     pool = sample(pool, keys, affordable if learn else PLAIN_POOL_ROWS)
-    rows = np.union1d(judged, pool)
+    return np.union1d(labeled_sample(codes, keys, MOST_JUDGED_ROWS), pool)
+
+
+def make_study(plain: Kernel, learn: bool, X: Any, codes: Array, weights: Array) -> Study:
+    """Choose C for the kernel `plain` and, if `learn`, a blend of kernels in its place."""
+    keys = projection(X)
+    rows = sample_rows(keys, codes, weights, learn)
+    judged = rows[codes[rows] >= 0]
     where = np.searchsorted(rows, judged)
 
     points = plain.prepare_rows(X, rows)
@@ -69,10 +87,10 @@ def choose(plain: Kernel, learn: bool, X: Any, codes: Array, weights: Array) -> 
 
     trial = Trial(columns, codes[rows], weights[rows], absent)
     alone = trial.weigh(slice(0, 1), np.ones(1))
-    plain_C = alone.C / variance
+    for_plain = Selection(alone.C / variance, alone)
     shift = trial.label_shift
     if not learn:
-        return Choice(plain, {}, plain_C, alone, plain, plain_C, alone, rows, points, keys, shift)
+        return Study(plain, {}, for_plain, for_plain, Sample(rows, points, keys), shift)
 
     def weigh(allowed: list[bool] | bool) -> Evidence:
         return trial.weigh(slice(1, None), np.where(allowed, candidates.odds, 1e-300))
@@ -87,5 +105,5 @@ def choose(plain: Kernel, learn: bool, X: Any, codes: Array, weights: Array) -> 
         # rest. Their share goes to the kernels that can go on learning.
         evidence = evidence.mixed(weigh(candidates.universal), seen_share)
     kernel, points, names = candidates.blend(evidence.weights, seen)
-    C = evidence.C
-    return Choice(kernel, names, C, evidence, plain, plain_C, alone, rows, points, keys, shift)
+    chosen = Selection(evidence.C, evidence)
+    return Study(kernel, names, chosen, for_plain, Sample(rows, points, keys), shift)

@@ -26,7 +26,7 @@ def clouds(rng: Generator, separable: bool = False) -> tuple[Array, Array]:
 
 def require_optimal(problem: Problem, a: Array, bounds: str, total: str, objective: str) -> None:
     """Feasible, and as high in the dual as the optimum. The texts are the hints for each."""
-    proof = Solution(problem, a, np.zeros(problem.gram.size)).certify()
+    proof = Solution(problem, a, problem.scores(a)).certify()
     require(proof.bound_violation < 1e-4, f"A bound is broken. {bounds}")
     require(proof.sum_violation < 1e-4, f"The equality constraint is broken. {total}")
     best = solve(problem).dual

@@ -56,7 +56,7 @@ def _worst_pair(answer: Answer, rng: Generator) -> None:
     require(a[i] < p.hi[i], "a[i] is to rise, but it has no room.")
     require(a[j] > p.lo[j], "a[j] is to fall, but it has no room.")
     require(
-        close(gradient[i] - gradient[j], p.extremes(a, gradient)[0]),
+        close(gradient[i] - gradient[j], gradient[a < p.hi].max() - gradient[a > p.lo].min()),
         "Your pair can move, but another raises the dual more steeply.",
     )
 

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from tsvm_lib.problem import Solution
 from tsvm_lib.solvers.fast import smo
 from tsvm_lib.solvers.fast.effort import Effort
+from tsvm_lib.solvers.fast.iterate import Iterate
 
 CHUNK = 500
 
 
-def improve(solution: Solution, tol: float, effort: Effort, chunk: int = CHUNK) -> None:
+def improve(solution: Iterate, tol: float, effort: Effort, chunk: int = CHUNK) -> None:
     """Solve on the support vectors and the worst violators among the rest, until none is left."""
     p = solution.problem
     while effort.left:

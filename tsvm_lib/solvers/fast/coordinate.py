@@ -10,18 +10,18 @@ import numpy as np
 from tsvm_lib._support import jit
 from tsvm_lib._support.threads import spans
 from tsvm_lib.gram import FeatureGram
-from tsvm_lib.problem import Solution
 from tsvm_lib.solvers.fast.effort import Effort
+from tsvm_lib.solvers.fast.iterate import Iterate
 from tsvm_lib.solvers.fast.smo import urgency
 from tsvm_lib.solvers.fast.start import repair_sums
 
 MAX_PASSES = 1000
 
 
-def improve(solution: Solution, tol: float, effort: Effort) -> None:
+def improve(solution: Iterate, tol: float, effort: Effort) -> None:
     p, gram = solution.problem, solution.problem.gram
     assert isinstance(gram, FeatureGram)
-    F, curvature = gram.features, gram.diagonal[p.point]
+    F, curvature = gram.features, gram.diagonal()[p.point]
     variables = (p.point, p.z, p.lo, p.hi, p.group, curvature)
     penalty = 0.1 * curvature.mean() + 1e-300
     rng = np.random.default_rng(0)

@@ -9,6 +9,7 @@ class Effort:
     limit: int
     report: Callable[[float], None] | None = None  # hears the violation after each batch of steps
     steps: int = 0
+    near_rounding: bool = False  # float64 may be too coarse for the tolerance
 
     @property
     def left(self) -> int:

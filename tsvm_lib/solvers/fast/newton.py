@@ -18,6 +18,7 @@ from tsvm_lib._support.threads import each, spans
 from tsvm_lib.gram import FeatureGram
 from tsvm_lib.problem import Problem, Solution
 from tsvm_lib.solvers.fast.effort import Effort
+from tsvm_lib.solvers.fast.iterate import Iterate, violations
 from tsvm_lib.solvers.fast.start import repair_sums
 
 SHARPEN = 5
@@ -25,7 +26,7 @@ MAX_ROUNDS = 40
 MAX_NEWTON_STEPS = 200
 
 
-def improve(solution: Solution, tol: float, effort: Effort, near: Solution | None = None) -> None:
+def improve(solution: Iterate, tol: float, effort: Effort, near: Solution | None = None) -> None:
     """Improve `solution`, starting the search for w from the solution `near` if there is one."""
     p = solution.problem
     width = p.hi - p.lo
@@ -41,7 +42,7 @@ def improve(solution: Solution, tol: float, effort: Effort, near: Solution | Non
         residual = p.z - start.scores[p.point] - start.intercepts[p.group]
         # Only the rows near the margin can change sides in this round.
         reach = 4 * corner + (2 * violation if near is None else 0)
-        active = np.flatnonzero(p.urgency(solution.a, residual) > -reach)
+        active = np.flatnonzero(violations(p, solution.a, residual) > -reach)
         if (
             3 * len(active) > p.size
             or np.bincount(p.group[active], minlength=len(p.total)).min() < 2
@@ -63,7 +64,7 @@ def _combine(p: Problem, coefs: Array) -> Array:
 
 
 def _proximal_step(
-    centre: Solution, residual: Array, w_error: Array, sigma: Array, tol: float, effort: Effort
+    centre: Iterate, residual: Array, w_error: Array, sigma: Array, tol: float, effort: Effort
 ) -> Array:
     """Start from the (w, b) at which z - F w - b is `residual`, and w - F'centre is `w_error`."""
     p, gram = centre.problem, centre.problem.gram
@@ -71,7 +72,7 @@ def _proximal_step(
     u = centre.a + sigma * residual
     a = u.clip(p.lo, p.hi)
     w_error = w_error - _combine(p, a - centre.a)
-    longest = np.sqrt(gram.diagonal.max())
+    longest = np.sqrt(gram.diagonal().max())
     for _ in range(MAX_NEWTON_STEPS):
         sum_error = p.total - p.by_group(a)
         error = longest * norm(w_error) + longest**2 * np.abs(sum_error).sum()
@@ -148,7 +149,7 @@ def improve_block(
     features = np.ascontiguousarray(vectors[:, kept] * np.sqrt(values[kept]))
     total = np.bincount(group, a)
     problem = Problem(FeatureGram(features), gradient, lo, hi, total, group=group)
-    block = Solution(problem, a.copy(), np.zeros(len(a)))
+    block = Iterate(problem, a.copy(), np.zeros(len(a)))
     improve(block, tol / 2, effort)
     step = block.a - a
     change = K @ step

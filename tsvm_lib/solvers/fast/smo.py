@@ -10,9 +10,10 @@ from dataclasses import replace
 import numpy as np
 
 from tsvm_lib._support import Array, jit
-from tsvm_lib.problem import Solution, middle
+from tsvm_lib.problem import middle
 from tsvm_lib.solvers.fast import newton
 from tsvm_lib.solvers.fast.effort import Effort
+from tsvm_lib.solvers.fast.iterate import Iterate, extremes, violations
 from tsvm_lib.solvers.fast.start import repair_sums
 
 WORKING_SET = 768
@@ -26,7 +27,7 @@ TINY = 100  # so few coefficients are solved to rounding error, at no noticeable
 STALL = 300  # steps a coefficient after which Newton's method is tried
 
 
-def improve(solution: Solution, tol: float, effort: Effort) -> None:
+def improve(solution: Iterate, tol: float, effort: Effort) -> None:
     """Improve `solution` until its KKT violation, in float64, is at most `tol`."""
     problem = solution.problem
     rounding = problem.gram.rounding
@@ -39,7 +40,7 @@ def improve(solution: Solution, tol: float, effort: Effort) -> None:
     while effort.left:
         _descend(solution, 0.8 * tol, effort)
         # Rounding errors add up like a random walk. Recompute the scores they could have misled.
-        error = rounding * np.sqrt(solution.travel)
+        error = rounding * np.sqrt(solution.squared_moves)
         doubtful = error[problem.point] > 0.1 * tol
         if doubtful.any():
             doubtful &= urgency(solution)[0] > -(error[problem.point] + tol)
@@ -47,19 +48,19 @@ def improve(solution: Solution, tol: float, effort: Effort) -> None:
             return
         rows = np.unique(problem.point[doubtful])
         solution.scores[rows] = solution.exact_scores(rows)
-        solution.travel = solution.travel + np.zeros(len(error))
-        solution.travel[rows] = 0
+        solution.squared_moves = solution.squared_moves + np.zeros(len(error))
+        solution.squared_moves[rows] = 0
 
 
-def urgency(solution: Solution) -> tuple[Array, Array, float]:
+def urgency(solution: Iterate) -> tuple[Array, Array, float]:
     """How much each coefficient wants to move (negative: to stay), its residual, the violation."""
     p, a, gradient = solution.problem, solution.a, solution.gradient
-    violation, top, bottom = p.extremes(a, gradient)
+    violation, top, bottom = extremes(p, a, gradient)
     residual = gradient - middle(top, bottom)[p.group]
-    return p.urgency(a, residual), residual, violation
+    return violations(p, a, residual), residual, violation
 
 
-def _descend(solution: Solution, tol: float, effort: Effort) -> None:
+def _descend(solution: Iterate, tol: float, effort: Effort) -> None:
     p = solution.problem
     movable = (p.lo < p.hi).nonzero()[0]
     if len(movable) <= WORKING_SET:
@@ -75,7 +76,7 @@ def _descend(solution: Solution, tol: float, effort: Effort) -> None:
             if before is not None:
                 _leap(solution, solution.a - before)
         gradient = solution.gradient
-        violation, top, bottom = p.extremes(solution.a, gradient)
+        violation, top, bottom = extremes(p, solution.a, gradient)
         if violation <= tol or not effort.left:
             return
         if batch % SHRINK_EVERY == 0:
@@ -94,14 +95,14 @@ def _descend(solution: Solution, tol: float, effort: Effort) -> None:
         effort.spend(max(steps, 1), violation)
 
 
-def _leap(solution: Solution, trend: Array) -> None:
+def _leap(solution: Iterate, trend: Array) -> None:
     """Follow the recent trend of the free coefficients, along a valley that pairs only crawl."""
     p, start = solution.problem, replace(solution)
     free = np.flatnonzero((start.a > p.lo) & (start.a < p.hi))
     direction, group = trend[free], p.group[free]
     direction -= (np.bincount(group, direction) / np.maximum(np.bincount(group), 1))[group]
 
-    def attempt(values: Array) -> Solution:
+    def attempt(values: Array) -> Iterate:
         trial = replace(start, a=start.a.copy(), scores=start.scores.copy())
         trial.move(slice(None), values)
         return trial
@@ -115,12 +116,16 @@ def _leap(solution: Solution, trend: Array) -> None:
     for _ in range(4):  # the bounds bend a long leap, so it may overshoot
         trial = attempt(repair_sums(p, (start.a + length * step).clip(p.lo, p.hi), start.gradient))
         if (start.gradient + trial.gradient) @ (trial.a - start.a) > 0:
-            solution.a, solution.scores, solution.travel = trial.a, trial.scores, trial.travel
+            solution.a, solution.scores, solution.squared_moves = (
+                trial.a,
+                trial.scores,
+                trial.squared_moves,
+            )
             return
         length /= 3
 
 
-def _unsettled(solution: Solution, gradient: Array, top: Array, bottom: Array) -> Array:
+def _unsettled(solution: Iterate, gradient: Array, top: Array, bottom: Array) -> Array:
     """The coefficients that could be half of a violating pair."""
     p, a = solution.problem, solution.a
     rises = (a < p.hi) & (gradient >= bottom[p.group])
@@ -128,7 +133,7 @@ def _unsettled(solution: Solution, gradient: Array, top: Array, bottom: Array) -
     return np.flatnonzero(rises | falls | ((a > p.lo) & (a < p.hi)))
 
 
-def _working_set(solution: Solution, gradient: Array, previous: Array) -> tuple[Array, Array]:
+def _working_set(solution: Iterate, gradient: Array, previous: Array) -> tuple[Array, Array]:
     """The steepest coefficients each way, with the previous pick to prevent zigzagging."""
     p, a = solution.problem, solution.a
     # Free coefficients settle only together, so the set grows with their number.
@@ -147,7 +152,7 @@ def _working_set(solution: Solution, gradient: Array, previous: Array) -> tuple[
     return np.flatnonzero(chosen), fresh
 
 
-def _descend_on(solution: Solution, variables: Array, tol: float, effort: Effort) -> None:
+def _descend_on(solution: Iterate, variables: Array, tol: float, effort: Effort) -> None:
     if len(variables) <= WORKING_SET:
         _solve_whole(solution, variables, tol, effort)
         return
@@ -156,7 +161,7 @@ def _descend_on(solution: Solution, variables: Array, tol: float, effort: Effort
     solution.move(variables, part.a)
 
 
-def _solve_whole(solution: Solution, variables: Array, tol: float, effort: Effort) -> None:
+def _solve_whole(solution: Iterate, variables: Array, tol: float, effort: Effort) -> None:
     """Solve for a few coefficients together, holding the others."""
     if not len(variables):
         return

@@ -4,6 +4,7 @@ import numpy as np
 
 from tsvm_lib._support import Array
 from tsvm_lib.problem import Problem, Solution
+from tsvm_lib.solvers.fast.iterate import Iterate
 
 
 def repair_sums(problem: Problem, a: Array, gradient: Array) -> Array:
@@ -36,7 +37,7 @@ def first_guess(problem: Problem, previous: Solution | None) -> Array:
         a = np.minimum(np.maximum(problem.lo, 0.0), problem.hi)
         return repair_sums(problem, a, problem.z) if a.any() or problem.total.any() else a
     old = previous.problem
-    if old.size != problem.size or old.gram.size != problem.gram.size:
+    if old.size != problem.size or len(old.gram) != len(problem.gram):
         raise ValueError("A warm start must come from a problem on the same rows.")
     residual = problem.z - previous.scores[problem.point] - previous.intercepts[old.group]
     # A coefficient whose bounds have changed goes to the one that its gradient points at.
@@ -47,12 +48,13 @@ def first_guess(problem: Problem, previous: Solution | None) -> Array:
     return repair_sums(problem, a, residual)
 
 
-def starting_point(problem: Problem, previous: Solution | None) -> Solution:
+def starting_point(problem: Problem, previous: Solution | None) -> Iterate:
     """`first_guess` with its scores. On the same Gram only the changes cost kernel rows."""
     if previous is not None and previous.problem.gram is problem.gram:
-        start = Solution(problem, previous.a.copy(), previous.scores.copy(), previous.travel)
+        start = Iterate(problem, previous.a.copy(), previous.scores.copy())
+        start.squared_moves = getattr(previous, "squared_moves", 0.0)
     else:
-        start = Solution(problem, np.zeros(problem.size), np.zeros(problem.gram.size))
+        start = Iterate.zero(problem)
     guess = first_guess(problem, previous)
     if previous is not None or guess.any():
         start.move(slice(None), guess)

@@ -1,0 +1,97 @@
+"""What a TSVM trains on beyond the textbook: a learned kernel, a chosen C, a cache, a low rank."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from tsvm_lib._support import Array
+from tsvm_lib._support.sampling import projection, sample
+from tsvm_lib.estimators.diagnostics import KeptRows, keep_rows
+from tsvm_lib.estimators.machines import Machines
+from tsvm_lib.gram import Gram, low_rank_gram
+from tsvm_lib.kernels import Kernel, Points
+from tsvm_lib.transduction import Defaults, Round
+from tsvm_lib.transduction.one_against_all import last_rounds
+from tsvm_lib.tuning.label_shift import typical_ratio
+from tsvm_lib.tuning.study import Study, make_study
+
+MAX_EXACT_POOL = 20_000  # beyond it, training on every row with the exact kernel takes minutes
+LOW_RANK_ENTRIES = 2e8  # 800 MB of float32 features
+MIN_RANK, MAX_RANK = 64, 512  # fewer lose accuracy, and more gain none
+
+
+class TunedTraining:
+    """Has the attributes and the method of `TextbookTraining`, for any settings of `model`."""
+
+    def __init__(
+        self, model: Any, defaults: Defaults, plain: Kernel, X: Any, codes: Array, weights: Array
+    ) -> None:
+        self._X, self._model = X, model
+        learn = model.kernel == "auto" and bool(np.any((codes < 0) & (weights > 0)))
+        study: Study | None = None
+        if learn or model.C == "auto" or defaults.is_cautious:
+            study = make_study(plain, learn, X, codes, weights)
+        kernel = study.kernel if study else plain
+        self.kernel_weights = study.kernel_weights if study else {}
+        self.kept: KeptRows = keep_rows(plain, X, codes, weights, study)
+
+        self.rows = np.arange(len(codes))
+        if study and learn and defaults.is_cautious and model.rank in ("auto", None):
+            self.rows = np.union1d(study.sample.rows, np.flatnonzero(codes >= 0))
+
+        self.C = study.chosen.C if study and model.C == "auto" else float(model.C)
+        if model.C_star != "auto":
+            self.C_star = float(model.C_star)
+        else:
+            self.C_star = self.C * defaults.cost_ratio(codes[self.rows], weights[self.rows])
+            if study and defaults.is_cautious and not model._is_balanced(defaults):
+                # A pool that lacks half of the classes has few gaps to find.
+                self.C_star *= typical_ratio(study.label_shift)
+
+        self._points: Points | None = None
+        self.rank = self._wanted_rank(defaults, codes)
+        if self.rank is None:
+            self._points = self._prepared_rows(kernel, study)
+            largest_cost = max(self.C, self.C_star) * weights.max()
+            self.K: Gram = model._make_gram(kernel, self._points, largest_cost)
+        else:
+            keys = study.sample.keys if study else projection(X)
+            self.K = low_rank_gram(kernel, X, self._landmarks(self.rank, codes, keys))
+            self.rank = self.K.features.shape[1]
+
+    def _wanted_rank(self, defaults: Defaults, codes: Array) -> int | None:
+        if self._model.rank != "auto":
+            return self._model.rank
+        has_own_features = self._model.kernel in ("linear", "precomputed")
+        needs_few_rows = defaults.trains_on_few and not self.kernel_weights
+        is_small = np.count_nonzero(codes[self.rows] < 0) <= MAX_EXACT_POOL
+        if has_own_features or needs_few_rows or is_small:
+            return None
+        return int(np.clip(LOW_RANK_ENTRIES / len(self.rows), MIN_RANK, MAX_RANK))
+
+    def _landmarks(self, rank: int, codes: Array, keys: Array) -> Array:
+        """Up to half are labelled rows, and the rest are spread over the others."""
+        labeled = sample(np.flatnonzero(codes >= 0), keys, rank // 2)
+        others = np.setdiff1d(self.rows, labeled, assume_unique=True)
+        return np.r_[labeled, sample(others, keys, rank - len(labeled))]
+
+    def _prepared_rows(self, kernel: Kernel, study: Study | None) -> Points:
+        if study and np.array_equal(self.rows, study.sample.rows):
+            return study.sample.points
+        if len(self.rows) == self._X.shape[0]:
+            return kernel.prepare(self._X)
+        return kernel.prepare_rows(self._X, self.rows)
+
+    def collect(self, rounds: Iterable[Round]) -> tuple[Machines, Array]:
+        """The machines, and their decision values at every row of X."""
+        history, weights = [], []
+        for record in rounds:
+            weights.append(self.K.weights(record.coef))
+            history.append(replace(record, coef=None))  # a million rows would add 8 MB a round
+        intercepts = np.array([record.intercept for record in history])
+        machines = Machines(history, self.K.expansion(weights, intercepts), last_rounds(history))
+        if self._points is not None and len(self.rows) == self._X.shape[0]:
+            return machines, machines.final.at(self._points)
+        return machines, machines.final(self._X)
