@@ -56,11 +56,12 @@ test-browser:  ## check the site and JupyterLab in Chromium; screenshots go to r
 	$(SETUP) dev lab site browser
 	$(ONE_THREAD) $(PY) -m pytest tests/browser/test_*.py $(ARGS)
 
-lint:  ## ruff on all code, mypy on the library
+lint:  ## ruff on all code, mypy and import-linter on the library
 	$(SETUP) dev dask published
 	$(PY) -m ruff check .
 	$(PY) -m ruff format --check .
 	$(PY) -m mypy
+	"$(VENV)/bin/lint-imports" --no-cache --no-logo
 
 notebooks:  ## regenerate the notebooks and exercise sheets from their sources
 	$(SETUP) dev published

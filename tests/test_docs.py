@@ -1,8 +1,8 @@
 """The manual's code runs, its links lead somewhere, and its lists match the project."""
 
-import ast
 import inspect
 import re
+import tomllib
 
 import pandas as pd
 import pytest
@@ -82,17 +82,12 @@ def test_every_public_parameter_is_described(name):
         assert re.search(rf"[`( ]{word}[`(=,]", text("docs/library.md")), word
 
 
-def test_imports_point_the_way_that_the_table_of_layers_says():
+def test_the_table_of_layers_is_the_contract_that_import_linter_holds():
     table = text("docs/extending.md").partition("## The layers")[2].partition("\n## ")[0]
-    rows = [line.split("|")[2] for line in table.splitlines() if line.startswith("|")][2:]
-    layer = {name: n for n, row in enumerate(rows) for name in re.findall(r"`(\w+)`", row)}
-    layer |= {name: layer["tsvm"] for name in tsvm_lib.__all__}
-    for path in set(ROOT.glob("tsvm_lib/**/*.py")) - {ROOT / "tsvm_lib/__init__.py"}:
-        own = layer[path.relative_to(ROOT).parts[1].removesuffix(".py")]
-        for node in ast.walk(ast.parse(path.read_bytes())):
-            if isinstance(node, ast.ImportFrom) and node.module.startswith("tsvm_lib"):
-                for name in node.module.split(".")[1:2] or [alias.name for alias in node.names]:
-                    assert layer[name] <= own, f"{path} imports {name}"
+    rows = [line.split("|")[1] for line in table.splitlines() if line.startswith("|")][2:]
+    layers, _ = tomllib.loads(text("pyproject.toml"))["tool"]["importlinter"]["contracts"]
+    expected = [re.findall(r"\w+", layer) for layer in reversed(layers["layers"])]
+    assert [re.findall(r"`(\w+)", row) for row in rows] == expected
 
 
 def test_the_citation_and_the_changelog_name_this_version():

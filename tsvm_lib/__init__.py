@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from tsvm_lib.kernels.structured import SpectrumKernel, WeisfeilerLehmanKernel
     from tsvm_lib.model_selection import PartlyLabeledKFold, hide_labels
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "SVM",
     "SVR",

@@ -4,6 +4,9 @@
 
 The answer is the function f(x) = sum_i a_i k(x_i, x) + b, where b is the multiplier of the sum.
 For a classifier, a_i = y_i alpha_i and z = y. The machines differ only in z and the bounds.
+
+`Solver("cvxpy-dual")` turns a Problem into a Solution: it calls `formulations.dual`, and sets
+a = y alpha. The other solvers find the same a faster.
 """
 
 from dataclasses import dataclass
@@ -16,12 +19,12 @@ from tsvm_lib.gram import Gram
 
 
 class Problem:
-    """The problem above. On a first reading, leave out `point` and `group`: an SVM needs neither.
+    """The problem above. An SVM has one coefficient for each row of K, and all are in one group.
 
     gram : the kernel matrix K (n, n), or a `Gram`, which stands for one that is too large to hold.
     z, lo, hi : (size,), an entry for each coefficient.
-    point : (size,), the row of K behind each coefficient. In regression and CCCP a row has two.
-    group : (size,), where each group of coefficients has its own sum and its own b (nu-SVR).
+    point : (size,), the row of K behind each coefficient. Later chapters give a row two.
+    group : (size,), where each group of coefficients has its own sum and its own b.
     """
 
     def __init__(
@@ -86,7 +89,7 @@ class Certificate:
 
     primal: float
     dual: float
-    kkt_violation: float  # the most by which two coefficients disagree about b; `tol` bounds it
+    kkt_violation: float  # the most by which two coefficients disagree about b
     bound_violation: float
     sum_violation: float
 
@@ -96,7 +99,7 @@ class Certificate:
 
     @property
     def relative_gap(self) -> float:
-        return self.gap / max(abs(self.primal), abs(self.dual), 1e-300)
+        return self.gap / max(abs(self.primal), abs(self.dual), np.finfo(float).tiny)
 
 
 @dataclass
@@ -117,8 +120,8 @@ class Solution:
     def intercept_range(self) -> tuple[Array, Array]:
         """The least and the greatest b that the KKT conditions allow, for each group.
 
-        b is at least the gradient of any coefficient that may rise, and at most that of any that
-        may fall. Otherwise moving that coefficient would raise the dual.
+        b is at least the gradient of any coefficient below its upper bound, and at most that of any
+        above its lower bound. Otherwise moving that coefficient would raise the dual.
         """
         p, gradient = self.problem, self.gradient
         members = p.group == np.arange(len(p.total))[:, None]
@@ -134,7 +137,10 @@ class Solution:
 
     @property
     def intercepts(self) -> Array:
-        """Each group's b: the mean over its free support vectors, or the middle of its range."""
+        """Each group's b. As in chapter 2, every free support vector gives b = y_i - (K a)_i.
+
+        We take their mean. If there is none, we take the middle of the range that KKT allows.
+        """
         p = self.problem
         is_free = (self.a > p.lo) & (self.a < p.hi)
         n_free = p.by_group(is_free)
@@ -143,6 +149,7 @@ class Solution:
 
     @property
     def b(self) -> float:
+        """The intercept of f. An SVM has one group, so there is nothing to average."""
         return float(self.intercepts.sum() / len(self.problem.total))
 
     @property
@@ -166,8 +173,8 @@ class Solution:
             return Solution(p, a, p.scores(a)).certify(recompute=False)
         b = self.intercepts
         shortfall = self.gradient - b[p.group]  # y - f
-        # The hinge loss: the primal pays the bound, C, for each unit that f falls short. An
-        # infinite bound is a hard constraint, whose breach shows as a KKT violation instead.
+        # For either label, price * (y - f) is the hinge loss C max(0, 1 - y f). An infinite bound
+        # is a hard constraint, whose breach shows as a KKT violation instead.
         price = np.where(shortfall > 0, p.hi, p.lo)
         loss = np.where(np.isfinite(price), price, a) @ shortfall
         return Certificate(

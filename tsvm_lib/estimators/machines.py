@@ -15,16 +15,19 @@ from tsvm_lib.transduction import Round
 class Machines:
     """history : every round of every machine.
     functions : f after each of those rounds.
-    last : (n_machines,), where each machine's last round stands among them.
     """
 
     history: list[Round]
     functions: Expansion
-    last: Array
 
     @property
     def first(self) -> Array:
-        return np.append(0, self.last[:-1] + 1)
+        """(n_machines,), where each machine's round 0 stands in `history`."""
+        return np.flatnonzero([record.round == 0 for record in self.history])
+
+    @property
+    def last(self) -> Array:
+        return np.append(self.first[1:], len(self.history)) - 1
 
     @cached_property
     def final(self) -> Expansion:
@@ -33,6 +36,4 @@ class Machines:
     def staged(self, X: Any) -> list[Array]:
         """The decision values after each round. A machine that has stopped stays as it was."""
         decisions, n_stages = self.functions(X), (self.last - self.first).max() + 1
-        return [
-            decisions[:, np.minimum(self.first + stage, self.last)] for stage in range(n_stages)
-        ]
+        return [decisions[:, np.minimum(self.first + k, self.last)] for k in range(n_stages)]

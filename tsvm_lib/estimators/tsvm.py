@@ -17,6 +17,7 @@ from tsvm_lib.transduction import METHODS, Defaults, Round
 from tsvm_lib.transduction import one_against_all as ova
 
 MAX_TEXTBOOK_ROWS = 3000  # their whole kernel matrix takes 72 MB
+MAX_RANK = 4096  # finding the features of a higher rank takes minutes
 
 
 class TSVM(TransductiveClassifier):
@@ -24,16 +25,16 @@ class TSVM(TransductiveClassifier):
 
     Parameters
     ----------
-    method : "auto", or a textbook algorithm: "progressive", "switching" or "cccp".
+    method : "progressive" (chapter 4), "switching" or "cccp" (7), or "auto", a cautious CCCP (8).
     kernel : "auto" (learned from all rows), or any kernel that `SVM` takes.
     C : the cost of slack for labelled rows. "auto" chooses it by leave-one-out on them.
     C_star : the final cost for pool rows. "auto" is the method's own: C/2 for "progressive".
     n_rounds : the most rounds (G); for "switching", the number of costs on the way to C*.
-    class_prior : the classes' shares of the pool, if they are known. None takes the labels'.
+    class_prior : the classes' shares of the pool, if known. None estimates them from the labels.
     unlabeled : the value of y that marks the pool, besides NaN, None and NA. "auto" is -1 if y
         has no missing value. None means missing values only.
-    balance : hold the pool's labels to the class prior. "auto" is the method's own choice, and
-        True when `class_prior` is given.
+    balance : let the pseudo-labels follow the class prior. "auto" is the method's own choice,
+        and True when `class_prior` is given.
     rank : the rank of a low-rank kernel, or None for the exact one. "auto" goes by the pool's size.
 
     The other parameters are those of `SVM`. docs/library.md has them all, and every attribute.
@@ -56,7 +57,7 @@ class TSVM(TransductiveClassifier):
         "n_rounds": whole(1),
         "unlabeled": one_of(None) | validation.instance("a number or a string", Real, str),
         "balance": one_of("auto") | BOOLEAN,
-        "rank": one_of("auto", None) | whole(1, 4096),
+        "rank": one_of("auto", None) | whole(1, MAX_RANK),
     }
 
     def __init__(
@@ -102,11 +103,12 @@ class TSVM(TransductiveClassifier):
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Learn from all the rows of X (n, d). In y (n,), NaN or None marks the unlabelled ones."""
         X, codes, weights = self._read_labels(X, y, sample_weight)
-        method = METHODS[self.method]
+        method = METHODS[self.method]  # "progressive" gives the function of progressive.py
         defaults = getattr(method, "defaults", Defaults())
-        n_records = len(ova.positive_classes(len(self.classes_))) * (1 + self.n_rounds)
+        n_machines = len(ova.positive_classes(len(self.classes_)))
 
-        with self._working(n_records) as (solve, show_progress):
+        # `solve` is the Solver that self.solver names. With verbose=True, a bar counts the rounds.
+        with self._working(n_machines * (1 + self.n_rounds)) as (solve, show_progress):
             training = self._set_up(defaults, X, codes, weights)
             rounds = ova.one_against_all(
                 method,
@@ -121,21 +123,10 @@ class TSVM(TransductiveClassifier):
                 balance=self._is_balanced(defaults),
                 solve=solve,
             )
-            self._machines, decision = training.collect(show_progress(rounds))
+            self._machines, decision = training.run(show_progress(rounds))
 
         self.transduction_ = self.classes_[np.where(codes >= 0, codes, ova.winners(decision))]
-        self._diagnostics = Diagnostics(  # nothing is computed until it is asked for
-            estimator=type(self),
-            settings=self.get_params(deep=False),
-            classes=self.classes_,
-            class_prior=self.class_prior_,
-            feature_names=getattr(self, "feature_names_in_", None),
-            is_cautious=defaults.is_cautious,
-            kept=training.kept,
-            codes=codes,
-            weights=weights.copy(),
-            decision=decision,
-        )
+        self._keep_for_later(defaults, training.kept, codes, weights, decision)
         return self
 
     def _read_labels(self, X: Any, y: Any, sample_weight: Any) -> tuple[Any, Array, Array]:
@@ -149,16 +140,20 @@ class TSVM(TransductiveClassifier):
         return X, codes, weights
 
     def _set_up(self, defaults: Defaults, X: Any, codes: Array, weights: Array) -> Any:
-        """Settle the kernel matrix, the costs C and C*, and the rows to train on."""
+        """Settle the kernel matrix, the costs C and C*, and the rows to train on.
+
+        With cvxpy, a given kernel and C, and few rows, that is `TextbookTraining` below.
+        `TunedTraining` does the same job for every other case, and can wait until chapter 8.
+        """
         if self.solver == "cvxpy-primal":
             raise ValueError("solver='cvxpy-primal' serves SVM and SVR. Use 'cvxpy-dual'.")
         name = "rbf" if self.kernel == "auto" else self.kernel  # where the learned kernel starts
         kernel = kernels.make_kernel(name, X, self.gamma, self.degree, self.coef0, weights)
 
-        is_given = self.kernel in kernels.FORMULAS and self.C != "auto" and not defaults.is_cautious
-        is_small = X.shape[0] <= MAX_TEXTBOOK_ROWS and self.rank in ("auto", None)
-        training: Any
-        if self.solver == "cvxpy-dual" and is_given and is_small:
+        has_formula = self.kernel in kernels.FORMULAS and self.rank in ("auto", None)
+        needs_tuning = not has_formula or self.C == "auto" or defaults.is_cautious
+        training: TextbookTraining | TunedTraining
+        if self.solver == "cvxpy-dual" and not needs_tuning and X.shape[0] <= MAX_TEXTBOOK_ROWS:
             C = float(self.C)
             usual = C * defaults.cost_ratio(codes, weights)
             C_star = usual if self.C_star == "auto" else float(self.C_star)
@@ -179,6 +174,23 @@ class TSVM(TransductiveClassifier):
             )
         return bool(self.balance)
 
+    def _keep_for_later(
+        self, defaults: Defaults, kept: KeptRows, codes: Array, weights: Array, decision: Array
+    ) -> None:
+        """Store what the baseline, the probabilities and the gain need, if they are ever read."""
+        self._diagnostics = Diagnostics(
+            estimator=type(self),
+            settings=self.get_params(deep=False),
+            classes=self.classes_,
+            class_prior=self.class_prior_,
+            feature_names=getattr(self, "feature_names_in_", None),
+            is_cautious=defaults.is_cautious,
+            kept=kept,
+            codes=codes,
+            weights=weights.copy(),
+            decision=decision,
+        )
+
 
 class TextbookTraining:
     """All the rows, their whole kernel matrix K, and the costs as given."""
@@ -187,16 +199,17 @@ class TextbookTraining:
         self.K = kernels.kernel_matrix(kernel, X)
         self.C, self.C_star = C, C_star
         self.rows = np.arange(X.shape[0])
-        self.kept = KeptRows(kernel, self.rows, X.copy())
-        self.rank = None
+        self.kept = KeptRows(kernel, self.rows, X.copy())  # predictions need the rows
+        self.rank: int | None = None
         self.kernel_weights: dict[str, float] = {}
 
-    def collect(self, rounds: Iterable[Round]) -> tuple[Machines, Array]:
+    def run(self, rounds: Iterable[Round]) -> tuple[Machines, Array]:
         """Run the rounds. Returns the machines, and their f at every row: (n, n_machines)."""
         history = list(rounds)
         a = np.column_stack([record.coef for record in history])
         b = np.array([record.intercept for record in history])
-        # f(x) = sum_i a_i k(x_i, x) + b, for each round.
-        functions = kernels.Expansion(self.kept.kernel, self.kept.X, a, b)
-        last = ova.last_rounds(history)
-        return Machines(history, functions, last), self.K @ a[:, last] + b[last]
+        # f(x) = sum_i a_i k(x_i, x) + b, after each round.
+        machines = Machines(history, kernels.Expansion(self.kept.kernel, self.kept.X, a, b))
+        last_rounds = {record.target: record for record in history}.values()
+        decisions = [self.K @ last.coef + last.intercept for last in last_rounds]
+        return machines, np.column_stack(decisions)

@@ -13,7 +13,6 @@ from tsvm_lib.estimators.machines import Machines
 from tsvm_lib.gram import Gram, low_rank_gram
 from tsvm_lib.kernels import Kernel, Points
 from tsvm_lib.transduction import Defaults, Round
-from tsvm_lib.transduction.one_against_all import last_rounds
 from tsvm_lib.tuning.label_shift import typical_ratio
 from tsvm_lib.tuning.study import Study, make_study
 
@@ -84,14 +83,14 @@ class TunedTraining:
             return kernel.prepare(self._X)
         return kernel.prepare_rows(self._X, self.rows)
 
-    def collect(self, rounds: Iterable[Round]) -> tuple[Machines, Array]:
+    def run(self, rounds: Iterable[Round]) -> tuple[Machines, Array]:
         """The machines, and their decision values at every row of X."""
         history, weights = [], []
         for record in rounds:
             weights.append(self.K.weights(record.coef))
             history.append(replace(record, coef=None))  # a million rows would add 8 MB a round
         intercepts = np.array([record.intercept for record in history])
-        machines = Machines(history, self.K.expansion(weights, intercepts), last_rounds(history))
+        machines = Machines(history, self.K.expansion(weights, intercepts))
         if self._points is not None and len(self.rows) == self._X.shape[0]:
             return machines, machines.final.at(self._points)
         return machines, machines.final(self._X)

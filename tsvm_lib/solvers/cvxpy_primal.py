@@ -48,5 +48,5 @@ def general_primal(
         xi = cp.Variable(len(y), nonneg=True)
         objective += C @ xi
     margins = cp.multiply(y, X @ w + groups @ b) >= margin - xi
-    formulations.solve(cp.Problem(cp.Minimize(objective), [margins]))
+    formulations.run_clarabel(cp.Problem(cp.Minimize(objective), [margins]))
     return np.asarray(margins.dual_value)

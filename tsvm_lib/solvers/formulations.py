@@ -1,6 +1,6 @@
 """The SVM's primal and dual in cvxpy, as they stand on paper. Chapters 1 to 3 derive them.
 
-X holds n examples of d features, y their labels +1 or -1, and K their kernel matrix (n, n).
+X holds n examples (rows) of d features, y their labels +1 or -1, and K their kernel matrix (n, n).
 C is the cost of slack: one number, or one for each example.
 """
 
@@ -24,7 +24,7 @@ def primal(X: Array, y: Array, C: Array | float) -> tuple[Array, float, Array]:
     w, b, xi = cp.Variable(X.shape[1]), cp.Variable(), cp.Variable(len(y), nonneg=True)
     margins = cp.multiply(y, X @ w + b) >= 1 - xi
     objective = cp.sum_squares(w) / 2 + cp.sum(cp.multiply(C, xi))
-    solve(cp.Problem(cp.Minimize(objective), [margins]))
+    run_clarabel(cp.Problem(cp.Minimize(objective), [margins]))
     return np.asarray(w.value), float(np.asarray(b.value)), np.asarray(margins.dual_value)
 
 
@@ -38,24 +38,27 @@ def dual(K: Array, y: Array, C: Array | float) -> tuple[Array, float]:
     Q = cp.psd_wrap(np.outer(y, y) * K)  # a kernel matrix is positive semidefinite
     objective = cp.sum(alpha) - cp.quad_form(alpha, Q) / 2
     equality = y @ alpha == 0
-    solve(cp.Problem(cp.Maximize(objective), [equality, alpha >= 0, alpha <= C]))
+    run_clarabel(cp.Problem(cp.Maximize(objective), [equality, alpha >= 0, alpha <= C]))
     return np.asarray(alpha.value), float(equality.dual_value)
 
 
 def general_dual(K: Array, z: Array, lo: Array, hi: Array, groups: Array, total: Array) -> Array:
     """maximise z.a - 1/2 a'Ka  subject to  sum a = total,  lo <= a <= hi.
 
-    With a = y alpha and z = y this is `dual`. Other z and bounds give regression and CCCP.
+    With a = y alpha and z = y this is `dual`. Later chapters need other z and bounds.
     groups : (n, n_groups) of 0 and 1, since each group of coefficients may have its own sum.
     """
     a = cp.Variable(len(z), bounds=[lo, hi])
     objective = z @ a - cp.quad_form(a, cp.psd_wrap(K)) / 2
-    solve(cp.Problem(cp.Maximize(objective), [groups.T @ a == total]))
+    run_clarabel(cp.Problem(cp.Maximize(objective), [groups.T @ a == total]))
     return np.asarray(a.value)
 
 
-def solve(program: cp.Problem) -> None:
-    """Solve as tightly as rounding allows, by Clarabel. cvxpy's default can give alpha < 0."""
+def run_clarabel(program: cp.Problem) -> None:
+    """Solve by Clarabel, since cvxpy's default can give alpha < 0. If it fails, ask for less.
+
+    An inexact answer is let through, because `Solver` checks every answer's KKT conditions.
+    """
     for accuracy in (1e-12, 1e-10, 1e-8):
         options = dict.fromkeys(("tol_gap_abs", "tol_gap_rel", "tol_feas"), accuracy)
         try:

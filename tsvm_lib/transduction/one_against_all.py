@@ -1,6 +1,7 @@
 """Any number of classes, as in chapter 5: a machine for each class against the rest.
 
-Classes are numbered from 0, and `codes` (n,) holds each example's number, or -1 if it has no label.
+Classes are numbered from 0, and `codes` (n,) holds each example's number. An unlabelled example is
+NaN in the user's y, -1 in `codes`, and 0 in each machine's y, where -1 means "another class".
 """
 
 from collections.abc import Iterator
@@ -18,13 +19,13 @@ def one_against_all(
     method: Method, codes: Array, classes: Array, priors: Array, **shared: Any
 ) -> Iterator[Round]:
     """Every round of every machine. `shared` is the rest of a Task: the kernel matrix and costs."""
-    for k in positive_classes(len(classes)):
-        task = Task(y=signs(codes, k), prior=priors[k], **shared)
+    for m in positive_classes(len(classes)):
+        task = Task(y=signs(codes, m), prior=priors[m], **shared)
         first = task.record(0, 0.0, task.supervised, task.y, task.y)
-        yield replace(first, target=classes[k])
+        yield replace(first, target=classes[m])
         if len(task.pool) > 0:
             for record in method(task):
-                yield replace(record, target=classes[k])
+                yield replace(record, target=classes[m])
 
 
 def positive_classes(n_classes: int) -> range:
@@ -42,9 +43,3 @@ def winners(decision: Array) -> Array:
     if decision.shape[1] == 1:
         return (decision[:, 0] > 0).astype(int)
     return decision.argmax(axis=1)
-
-
-def last_rounds(history: list[Round]) -> Array:
-    """Where each machine's last round stands in the list of all rounds: before the next round 0."""
-    starts = np.flatnonzero([record.round == 0 for record in history])
-    return np.append(starts[1:], len(history)) - 1

@@ -20,7 +20,8 @@ class Task:
     weight : (n,), the sample weights, which multiply C or C*.
     C, C_star : the cost of slack for a labelled example, and at the end for an unlabelled one.
     prior : the share of the unlabelled examples that is thought to be positive.
-    balance : whether the method should hold them to that share.
+    balance : whether the method should follow that share.
+    solve : turns a Problem into a Solution.
     """
 
     gram: Any
@@ -46,7 +47,10 @@ class Task:
     def fit(
         self, labels: Array, pool_cost: float, start: Solution | None = None, rough: bool = False
     ) -> Solution:
-        """The SVM on these labels, of which 0 sits out. A `rough` one is solved less exactly."""
+        """The SVM on these labels, of which 0 sits out. `start` is the last solution, if any.
+
+        `rough` solves ten times less exactly, which label switching can afford on its way.
+        """
         solve = replace(self.solve, tol=10 * self.solve.tol) if rough else self.solve
         cost = self.weight * np.where(self.y == 0, pool_cost, self.C)
         return solve(classification(self.gram, labels, cost), start)
@@ -78,7 +82,9 @@ class Round:
     round: int
     cost: float  # C* in this round
     objective: float  # what the method minimises, at that cost
-    n_changed: int  # unlabelled examples whose pseudo-label was given, taken away or switched
+    n_changed: (
+        int  # unlabelled examples whose pseudo-label (guess) was given, taken away or switched
+    )
     n_semi_labeled: int  # those that have one now
     n_support: int
     certificate: Certificate = field(repr=False)

@@ -12,7 +12,6 @@ from threadpoolctl import ThreadpoolController, threadpool_limits
 
 from tsvm_lib import SVM, SVR, TSVM
 from tsvm_lib._support import blas
-from tsvm_lib._support import threads as parallel
 from tsvm_lib._support.threads import count_threads, each, threads
 
 
@@ -61,7 +60,7 @@ def either_kind_of_blas(request, monkeypatch):
         request.getfixturevalue("two_blas_threads")
     else:
         use_libraries(monkeypatch, [LimitForEachThread()])
-    monkeypatch.setattr(parallel, "cpu_count", lambda: 4)
+    monkeypatch.setattr("tsvm_lib._support.threads.cpu_count", lambda: 4)
 
 
 def test_a_search_on_joblibs_threads_gives_blas_its_threads_back(two_blas_threads, blobs):
@@ -114,7 +113,7 @@ def test_zero_jobs_are_refused(estimator, blobs):
 
 @pytest.mark.parametrize(("n_jobs", "expected"), [(3, 3), (64, 8), (-1, 8), (-2, 7), (-20, 1)])
 def test_jobs_are_counted_as_in_joblib(monkeypatch, n_jobs, expected):
-    monkeypatch.setattr(parallel, "cpu_count", lambda: 8)
+    monkeypatch.setattr("tsvm_lib._support.threads.cpu_count", lambda: 8)
     assert count_threads(n_jobs) == expected
 
 
@@ -133,7 +132,7 @@ def test_only_the_cores_that_the_process_may_use_count():
 )
 def test_with_no_blas_in_sight_the_environment_decides(monkeypatch, openmp, accelerate, expected):
     use_libraries(monkeypatch, [])
-    monkeypatch.setattr(parallel, "cpu_count", lambda: 8)
+    monkeypatch.setattr("tsvm_lib._support.threads.cpu_count", lambda: 8)
     monkeypatch.setenv("OMP_NUM_THREADS", openmp)
     monkeypatch.setenv("VECLIB_MAXIMUM_THREADS", accelerate)
     assert count_threads(None) == expected

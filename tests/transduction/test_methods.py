@@ -18,17 +18,19 @@ def hidden(y, n_labels):
     return np.where(np.arange(len(y)) < n_labels, y, np.nan)
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("name", ["switching", "cccp"])
 @pytest.mark.parametrize("kernel", ["linear", "rbf"])
-def test_the_objective_never_rises_at_a_fixed_cost(kernel, seed, blobs):
-    X, y = blobs(200, seed=seed)
-    shared = RBF | {"kernel": kernel, "C_star": 1.0}
-    switching = TSVM(method="switching", **shared).fit(X, hidden(y, 10)).history_
-    cccp = TSVM(method="cccp", **shared).fit(X, hidden(y, 10)).history_
-    runs = [record.objectives for record in switching]
-    assert max(map(len, runs)) > 1 or len(cccp) > 2
-    for run in [*runs, [record.objective for record in cccp[1:]]]:
-        assert all(after <= before * (1 + 1e-5) for before, after in pairwise(run))
+def test_the_objective_never_rises_at_a_fixed_cost(kernel, name, blobs):
+    steps = []
+    for seed in range(4):
+        X, y = blobs(200, seed=seed)
+        model = TSVM(method=name, C_star=1.0, **RBF | {"kernel": kernel}).fit(X, hidden(y, 10))
+        if name == "switching":  # it solves several times at each cost
+            steps += [step for record in model.history_ for step in pairwise(record.objectives)]
+        else:
+            steps += pairwise(record.objective for record in model.history_[1:])
+    assert sum(after < 0.999 * before for before, after in steps) >= 3
+    assert all(after <= before * (1 + 1e-5) for before, after in steps)
 
 
 @pytest.mark.parametrize("name", TEXTBOOK)
