@@ -17,7 +17,7 @@ from tsvm_lib.datasets import Dataset
 from tsvm_lib.experiments.models import tune
 from tsvm_lib.model_selection import hide_labels
 
-LABELS_A_CLASS = 2
+MIN_PER_CLASS = 2  # labels, so that cross-validation can hold one out and train on another
 TABLES = (*datasets.BINARY, *datasets.MULTICLASS, "shuttle")
 
 
@@ -34,7 +34,8 @@ def load_problems(
     `target` is a table's column of labels, by default its last.
     """
     if dataset == "all" or dataset in everything:
-        sets = [datasets.load(name) for name in (everything if dataset == "all" else [dataset])]
+        names = everything if dataset == "all" else [dataset]
+        sets = [datasets.load(name) for name in names]
         sets = [replace(data, X=StandardScaler().fit_transform(data.X)) for data in sets]
     elif Path(dataset).is_file():
         sets = [_load_table(Path(dataset), target)]
@@ -53,9 +54,9 @@ def _load_table(path: Path, target: str | None) -> Dataset:
     signed = table.matrix is not None and table.cells["label"].str.startswith("-").any()
     X, y = encode_table(table, target or None, unlabelled="0" if signed else "?")
     names = pd.Series(y, dtype=object)
-    usable = (names.map(names.value_counts()) > LABELS_A_CLASS).to_numpy()
+    usable = (names.map(names.value_counts()) > MIN_PER_CLASS).to_numpy()
     classes, codes = np.unique(y[usable].astype(str), return_inverse=True)
-    need = f"A row needs a label to be scored against, from a class of over {LABELS_A_CLASS} rows."
+    need = f"A row needs a label to be scored against, from a class of over {MIN_PER_CLASS} rows."
     if len(classes) < 2:
         raise ValueError(f"{path.name} has fewer than two usable classes. {need}")
     if not usable.all():
@@ -64,7 +65,7 @@ def _load_table(path: Path, target: str | None) -> Dataset:
 
 
 def _sample(data: Dataset, max_rows: int, seed: int) -> Dataset:
-    fewest = LABELS_A_CLASS + 1
+    fewest = MIN_PER_CLASS + 1
     size = min(len(data.y), max(max_rows, fewest * len(data.classes)))
     rows = ~np.isnan(hide_labels(data.y, size, seed, min_per_class=fewest))
     return replace(data, X=data.X[rows], y=data.y[rows])
@@ -107,11 +108,13 @@ def draw_labels(
         raise ValueError("An experiment needs at least one budget and one draw.")
     draws = []
     for data in problems:
-        fewest = LABELS_A_CLASS * len(np.unique(data.y))
-        for budget in sorted({max(fewest, min(size, len(data.y) // 2)) for size in budgets}):
+        fewest = MIN_PER_CLASS * len(np.unique(data.y))
+        half = len(data.y) // 2
+        feasible = {max(fewest, min(budget, half)) for budget in budgets}
+        for budget in sorted(feasible):
             for number in range(n_draws):
-                # The last word keeps draw 0 apart from the shuffle that sampled the rows.
-                partial = hide_labels(data.y, budget, [seed, number, 1], LABELS_A_CLASS)
+                # The seed's final 1 keeps draw 0 apart from the shuffle that sampled the rows.
+                partial = hide_labels(data.y, budget, [seed, number, 1], MIN_PER_CLASS)
                 draws.append(Draw(data, partial, number))
     return draws
 
@@ -120,14 +123,18 @@ def shuffled_table(name: str, n_rows: int | None = None, seed: int = 0) -> Datas
     """A shipped set, shuffled, cut and standardised. Shuttle is its largest class or the rest."""
     data = datasets.load(name)
     rows = np.random.default_rng(seed).permutation(len(data.y))[:n_rows]
-    y = data.y == np.bincount(data.y).argmax() if name == "shuttle" else data.y
-    return Dataset(name, scale(data.X[rows]), y[rows] * 1)
+    y = data.y
+    if name == "shuttle":
+        largest_class = np.bincount(y).argmax()
+        y = (y == largest_class).astype(int)
+    return Dataset(name, scale(data.X[rows]), y[rows])
 
 
 def table_draws(name: str, n_rows: int = 2000, n_draws: int = 10, seed: int = 0) -> list[Draw]:
     """The draws behind the accuracy tables: 30 labels, or five a class if that is more."""
     data = shuffled_table(name, n_rows, seed)
-    return draw_labels([data], [max(30, 5 * len(np.unique(data.y)))], n_draws, seed)
+    budget = max(30, 5 * len(np.unique(data.y)))
+    return draw_labels([data], [budget], n_draws, seed)
 
 
 def official_draws(name: str, n_labels: int, n_splits: int = 12) -> list[Draw]:

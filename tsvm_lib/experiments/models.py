@@ -7,6 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, clone
+from sklearn.model_selection import GridSearchCV
 
 from tsvm_lib._support import Array
 from tsvm_lib.datasets import Dataset
@@ -14,23 +15,29 @@ from tsvm_lib.estimators.svm import SVM
 from tsvm_lib.kernels import make_kernel
 from tsvm_lib.model_selection import PartlyLabeledKFold
 
-# C, and gamma as a multiple of "scale". A tie goes to the earlier pair.
-GRID = [(C, width) for C in (10.0, 1.0, 100.0) for width in (1.0, 0.25, 4.0)]
+# A tie goes to the earlier value, so the usual choices come first.
+C_VALUES = (10.0, 1.0, 100.0)
+GAMMA_FACTORS = (1.0, 0.25, 4.0)  # multiples of gamma="scale"
 
 
 def tune(X: Any, y: Array) -> dict[str, float]:
     """The C and RBF gamma with which an SVM cross-validates best on the rows where y is not NaN."""
     gamma = make_kernel("rbf", X).gamma  # type: ignore[attr-defined]
-    X, y = X[~np.isnan(y)], y[~np.isnan(y)]
-    folds = list(PartlyLabeledKFold(3, unlabeled=None).split(X, y))
+    search = GridSearchCV(
+        SVM(multiclass="ovr"),
+        {"C": C_VALUES, "gamma": [factor * gamma for factor in GAMMA_FACTORS]},
+        scoring=_n_correct,
+        cv=PartlyLabeledKFold(3, unlabeled=None),
+        refit=False,
+        error_score="raise",
+    )
+    labelled = ~np.isnan(y)
+    return search.fit(X[labelled], y[labelled]).best_params_
 
-    def mistakes(setting: dict[str, float]) -> int:
-        model = SVM(setting["C"], gamma=setting["gamma"], multiclass="ovr")
-        return sum(
-            np.sum(model.fit(X[fit], y[fit]).predict(X[out]) != y[out]) for fit, out in folds
-        )
 
-    return min(({"C": C, "gamma": width * gamma} for C, width in GRID), key=mistakes)
+def _n_correct(model: SVM, X: Any, y: Array) -> int:
+    """A count, unlike a share, weighs the rows of unequal folds alike and ties exactly."""
+    return np.sum(model.predict(X) == y)
 
 
 class LabeledOnly(BaseEstimator):
@@ -60,8 +67,8 @@ def held_out_predictions(data: Dataset) -> Array:
     """Each row's class, from an SVM that was tuned and trained on the other four of five folds."""
     X, y = data.X, data.y.astype(float)
     predicted = np.full(len(y), np.nan)
-    for fit, out in PartlyLabeledKFold(5, unlabeled=None).split(X, y):
-        setting = tune(X[fit], y[fit])
+    for train, test in PartlyLabeledKFold(5, unlabeled=None).split(X, y):
+        setting = tune(X[train], y[train])
         model = SVM(setting["C"], gamma=setting["gamma"], multiclass="ovr")
-        predicted[out] = model.fit(X[fit], y[fit]).predict(X[out])
+        predicted[test] = model.fit(X[train], y[train]).predict(X[test])
     return predicted

@@ -29,11 +29,13 @@ def compare(
     """
     rows = []
     for draw in draws:
-        for name, model in (models(**draw.tuned) if callable(models) else models).items():
+        estimators = models(**draw.tuned) if callable(models) else models
+        for name, model in estimators.items():
             start = time.perf_counter()
             fitted = clone(model).fit(draw.data.X, draw.partial.copy())
-            seconds = {"fit_seconds": time.perf_counter() - start}
-            rows += [draw.key | {"model": name} | row | seconds for row in measure(fitted, draw)]
+            seconds = time.perf_counter() - start
+            for measured in measure(fitted, draw):
+                rows.append({**draw.key, "model": name, **measured, "fit_seconds": seconds})
     return pd.DataFrame(rows)
 
 
@@ -60,7 +62,8 @@ def paired_differences(
     """
     if not (results["model"] == baseline).any():
         raise ValueError(f"No model is called {baseline!r}: {results['model'].unique().tolist()}.")
-    draw = list(dict.fromkeys([*by, "draw", *results.columns.intersection(["seed"])]))
+    seed = ["seed"] if "seed" in results else []
+    draw = list(dict.fromkeys([*by, "draw", *seed]))  # each column once, in this order
     errors = results.groupby([*draw, "model"], sort=False, as_index=False)["error"].mean()
     is_baseline = errors["model"] == baseline
     pairs = errors[~is_baseline].merge(errors[is_baseline], on=draw, suffixes=("", "_baseline"))
@@ -69,10 +72,11 @@ def paired_differences(
         n_draws=("error", "size"),
         error=("error", "mean"),
         difference=("difference", "mean"),
-        spread=("difference", "sem"),
+        standard_error=("difference", "sem"),
     )
-    half = stats.t.ppf(0.975, table["n_draws"] - 1) * table.pop("spread")
-    table["low"], table["high"] = table["difference"] - half, table["difference"] + half
+    half_width = stats.t.ppf(0.975, table["n_draws"] - 1) * table.pop("standard_error")
+    table["low"] = table["difference"] - half_width
+    table["high"] = table["difference"] + half_width
     table["verdict"] = np.select([table.high < 0, table.low > 0], ["better", "worse"], "unclear")
     return table
 
