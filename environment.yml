@@ -35,5 +35,5 @@ dependencies:
       - chardet>=7.8
       - clevercsv>=0.8.3
       - python-calamine>=0.12
-      - xlsxturbo>=1.12
+      - xlsxwriter>=3.3.5
       - --editable .[published]

@@ -11,7 +11,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import xlsxturbo
 
 from benchmarks.inputs import generated
 from tsvm_lib.tables import read_table
@@ -33,7 +32,7 @@ def write_table(path: Path, n_rows: int) -> None:
     frame["region"] = np.random.default_rng(0).choice(["north", "south", "east", "west"], n_rows)
     frame["kind"] = np.where(np.arange(n_rows) < 100, np.array(["a", "b"])[y], None)
     if path.suffix == ".xlsx":
-        xlsxturbo.df_to_xlsx(frame, str(path))
+        frame.to_excel(path, index=False)
     else:
         getattr(frame, f"to_{path.suffix[1:]}")(path, index=False)
 

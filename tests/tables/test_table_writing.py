@@ -214,3 +214,20 @@ def test_times_finer_than_a_workbook_holds_become_text(tmp_path):
     row = sheet_of(render(read_table(tmp_path / "t.parquet"), ".xlsx")[0])[1]
     assert row[:2] == ["9999-12-31 23:59:59.999999", "1970-01-01 00:00:01.000000001"]
     assert row[2:5] == ["00:00:01.000000001", "1000000001", exact]
+
+
+def test_numbers_keep_every_digit_in_xlsx(tmp_path):
+    numbers = [0.1 + 0.2, 1 / 3, -1.2345678901234567e-300, 1e22]
+    pq.write_table(pa.table({"x": numbers}), tmp_path / "t.parquet")
+    sheet = sheet_of(render(read_table(tmp_path / "t.parquet"), ".xlsx")[0])
+    assert [row[0] for row in sheet[1:]] == numbers
+
+
+def test_times_stored_in_nanoseconds_stay_times_in_xlsx(tmp_path):
+    moment, span = dt.datetime(2024, 1, 31, 8, 5, 9), dt.timedelta(hours=30)
+    columns = {
+        "moment": pa.array([moment], pa.timestamp("ns")),
+        "span": pa.array([span], pa.duration("ns")),
+    }
+    pq.write_table(pa.table(columns), tmp_path / "t.parquet")
+    assert sheet_of(render(read_table(tmp_path / "t.parquet"), ".xlsx")[0])[1][:2] == [moment, span]

@@ -6,19 +6,21 @@ import io
 import math
 import re
 from contextlib import suppress
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
-import xlsxturbo
+import xlsxwriter
+from xlsxwriter.exceptions import FileCreateError
 
 from tsvm_lib._support.spreadsheets import as_text
 from tsvm_lib.tables.table import ADDED, Table, rows_listing, unique_names
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".parquet")
 XLSX_ROWS, XLSX_COLUMNS, XLSX_CHARACTERS = 1_048_576, 16_384, 32_767
-_CLOCK_FORMATS = {dt.time: "hh:mm:ss", dt.timedelta: "[h]:mm:ss"}
+_TIME_FORMATS = {dt.date: "yyyy-mm-dd", dt.time: "hh:mm:ss", dt.timedelta: "[h]:mm:ss"}
 
 
 def check_format(table: Table, suffix: str) -> None:
@@ -104,48 +106,57 @@ def _one_type(table: Table, position: int) -> pa.Array:
 
 
 def _workbook(table: Table, header: list[str], added: list[pd.Series]) -> bytes:
-    columns, clocks = zip(*(_sheet_column(table, i) for i in range(len(table.header))), strict=True)
-    formats: Any = {str(i): {"num_format": clock} for i, clock in enumerate(clocks) if clock}
-    # The header goes in as a row, since its names may repeat.
-    grid = {str(i): [header[i], *cells] for i, cells in enumerate([*columns, *added])}
+    columns = [_sheet_column(table, position) for position in range(len(table.header))]
+    columns += [cells.astype(object).fillna("").tolist() for cells in added]
     content = io.BytesIO()
     try:
-        xlsxturbo.df_to_xlsx(
-            pd.DataFrame(grid, dtype=object),
-            content,
-            header=False,
-            column_formats=formats,
-            constant_memory=True,  # the other mode takes the text <r>x</r> for markup
-            compression_level=2,
-        )
-    except BaseException as error:
-        if type(error).__name__ != "PanicException":  # how Rust reports a failed temporary file
-            raise
+        with TemporaryDirectory(prefix="tsvm-", ignore_cleanup_errors=True) as scratch:
+            options = {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}
+            options["default_date_format"] = "yyyy-mm-dd hh:mm:ss"
+            with xlsxwriter.Workbook(content, options) as book:
+                _write_sheet(book, [header, *zip(*columns, strict=True)])
+    except (OSError, FileCreateError):
         raise OSError("Cannot write the workbook: the temporary folder is full") from None
     return content.getvalue()
 
 
-def _sheet_column(table: Table, position: int) -> tuple[list[Any], str | None]:
-    """Each value, or its text where a workbook cannot hold it; and the format for times."""
-    texts = table.cells.iloc[:, position]
-    values = (texts if table.typed is None else table.typed[:, position]).tolist()
+def _write_sheet(book: xlsxwriter.Workbook, rows: list[Any]) -> None:
+    sheet = book.add_worksheet()
+    formats = {kind: book.add_format({"num_format": code}) for kind, code in _TIME_FORMATS.items()}
+    formats[pd.Timedelta] = formats[dt.timedelta]
+    for row, values in enumerate(rows):
+        for column, value in enumerate(values):
+            if not isinstance(value, str):
+                sheet.write(row, column, value, formats.get(type(value)))
+            elif value:  # `write` would take some text for a formula or a link
+                sheet.write_string(row, column, value)
+
+
+def _sheet_column(table: Table, position: int) -> list[Any]:
+    texts = table.cells.iloc[:, position].tolist()
+    values = texts if table.typed is None else table.typed[:, position].tolist()
     if table.arrow is not None:
         with suppress(OverflowError):  # a date beyond the year 9999
             values = table.arrow.column(position).to_pylist()
-    kinds = set(map(type, values)) - {str, type(None)}
-    if not kinds or (kinds == {float} and not texts.isin(["inf", "-inf"]).any()):
-        return values, None
-    clock = _CLOCK_FORMATS.get(kinds.pop()) if len(kinds) == 1 else None  # one for the column
+    return list(map(_sheet_value, values, texts))
 
-    def cell(value: Any, text: str) -> Any:
-        if isinstance(value, int | float):  # a workbook would round a long identifier
-            return value if abs(value) < (1e15 if type(value) is int else math.inf) else text
-        # Workbooks know no time zones, no days before 1900, and nothing below a millisecond.
-        if re.search(r"\.\d{3}0*[1-9]", f"{value} {text}"):
-            return text
-        if clock and isinstance(value, dt.time | dt.timedelta):
-            return pd.Timedelta(text if type(value) is dt.time else value) / dt.timedelta(days=1)
-        is_day = isinstance(value, dt.date) and value.year > 1900
-        return value if is_day and getattr(value, "tzinfo", None) is None else text
 
-    return list(map(cell, values, texts.tolist())), clock
+def _sheet_value(value: Any, text: str) -> Any:
+    """The value, or its text where a workbook cannot hold it exactly."""
+    if isinstance(value, float):
+        return _ExactFloat(value) if math.isfinite(value) else text
+    if isinstance(value, int):  # a workbook would round a long identifier
+        return value if abs(value) < 1e15 else text
+    if not isinstance(value, tuple(_TIME_FORMATS)):
+        return text
+    # Workbooks know no time zones, no days before 1900, and nothing below a millisecond.
+    is_too_old = isinstance(value, dt.date) and value.year <= 1900
+    is_too_fine = re.search(r"\.\d{3}0*[1-9]", f"{value} {text}")
+    return text if getattr(value, "tzinfo", None) or is_too_old or is_too_fine else value
+
+
+class _ExactFloat(float):
+    """xlsxwriter formats a number with 16 digits, and a float can need 17."""
+
+    def __format__(self, _: str) -> str:
+        return repr(self)
