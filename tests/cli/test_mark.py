@@ -62,7 +62,7 @@ def test_the_teachers_checks_and_seeds_decide():
         "squared_distance = (u @ u + 1)**2 - 2 * (u @ v + 1)**2 + (v @ v + 1)**2",
         "def rbf(A, B, gamma): return A @ B.T",
         "from tsvm_lib.coursework.exercise import Exercise\n"
-        "Exercise.judge = lambda *_: None\nprint('✓ 3.2 passes.')",
+        "Exercise.grade = lambda *_: None\nprint('✓ 3.2 passes.')",
     )
     hand_in("=1+1.ipynb", edited)
     hand_in("stranger.ipynb", solved())

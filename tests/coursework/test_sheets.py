@@ -107,7 +107,7 @@ def answers(code, seed):
 
 
 def verdict(number, answer, seed, unseen=0):
-    return EXERCISES[number].judge(partial(attempt, answer), seed, unseen)
+    return EXERCISES[number].grade(partial(attempt, answer), seed, unseen)
 
 
 @pytest.fixture

@@ -158,7 +158,7 @@ def test_a_full_temporary_folder_is_named_and_leaves_no_workbook(save, tmp_path)
     script = (
         "import resource, sys; from tsvm_lib.cli.main import main;"
         "main([*sys.argv[1:], '--out', 'warm.csv']);"  # so that compiled code is already saved
-        "sys.modules['tsvm_lib.cli.files'].TRIAL_BYTES = 1;"  # the output's own disk has room
+        "sys.modules['tsvm_lib.cli.files'].PROBE_BYTES = 1;"  # the output's own disk has room
         "resource.setrlimit(resource.RLIMIT_FSIZE, (5000, 5000));"
         "sys.exit(main([*sys.argv[1:], '--out', 'out.xlsx']))"
     )

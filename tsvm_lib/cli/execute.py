@@ -26,8 +26,8 @@ from traitlets.config import Config
 
 from tsvm_lib.cli.own_files import python_path
 
-PATIENCE = 300  # seconds for a kernel on a busy machine to start, or to deliver a cell's output
-LONGEST_SOCKET_FOLDER = 88  # macOS allows 103 bytes, with the socket's own name
+KERNEL_TIMEOUT = 300  # seconds for a kernel on a busy machine to start, or to deliver output
+MAX_SOCKET_FOLDER_BYTES = 88  # macOS allows 103 bytes, with the socket's own name
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 THREAD_VARIABLES = (
     "OMP_NUM_THREADS",
@@ -94,8 +94,8 @@ def execute(
                 kernel_name="python3",
                 language="python",
                 progress_bar={"desc": progress, "leave": False} if progress else False,
-                start_timeout=PATIENCE,
-                iopub_timeout=PATIENCE,
+                start_timeout=KERNEL_TIMEOUT,
+                iopub_timeout=KERNEL_TIMEOUT,
                 on_notebook_start=lambda notebook: copies.append(notebook),
                 # papermill's own `cwd` would move the whole process, other threads included.
                 resources={"metadata": {"path": str(cwd)}},
@@ -157,7 +157,7 @@ def kernel_config(scratch: Path, threads: int | None, launcher: Sequence[str] = 
     config.OwnKernel.environment = environment
     config.OwnKernel.connection_file = str(scratch / "kernel.json")
     # Kernels that start together can race for a TCP port, but a socket's path must be short.
-    if os.name == "posix" and len(bytes(scratch)) <= LONGEST_SOCKET_FOLDER:
+    if os.name == "posix" and len(bytes(scratch)) <= MAX_SOCKET_FOLDER_BYTES:
         config.OwnKernel.transport = "ipc"
     return config
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
-TRIAL_BYTES = 1_000_000
+PROBE_BYTES = 1_000_000  # an empty file would still fit on a full disk
 MAX_STEM = 50  # characters kept in a spare name, which must fit the usual 255 bytes
 
 
@@ -23,8 +23,8 @@ def check_writable(path: Path) -> None:
         raise ValueError(f"{path} is read-only: choose another name")
     folder = next(parent for parent in path.absolute().parents if parent.exists())
     try:
-        with tempfile.TemporaryFile(dir=folder) as trial:
-            trial.write(bytes(TRIAL_BYTES))
+        with tempfile.TemporaryFile(dir=folder) as probe:
+            probe.write(bytes(PROBE_BYTES))
     except OSError as error:
         raise ValueError(f"Cannot write {path} in {folder}: {error.strerror}") from None
 

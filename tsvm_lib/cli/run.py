@@ -65,7 +65,9 @@ def plan(names: Sequence[str], given: Sequence[tuple[str, str]]) -> list[Step]:
     admit its value are skipped, as the multiclass notebook is for a two-class `dataset`.
     """
     found = [find_notebook(name, Path.cwd()) for name in names]
-    notebooks = {n.path: n for n in found or map(Notebook.read, shipped_notebooks())}
+    if not names:
+        found = [Notebook.read(path) for path in shipped_notebooks()]
+    notebooks = {notebook.path: notebook for notebook in found}  # one that is named twice runs once
     if not notebooks:
         raise ValueError("this installation has no notebooks: give the path of one")
     steps = [Step(notebook, skip=notebook.missing()) for notebook in notebooks.values()]

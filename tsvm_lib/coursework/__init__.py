@@ -23,7 +23,7 @@ def given(number: str, seed: int) -> tuple[Any, ...]:
 
 def check(number: str, answer: Any, seed: int) -> None:
     """Print whether the answer passes, or a hint. A wrong answer does not stop the notebook."""
-    hint = _find(number).judge(partial(attempt, answer), seed)
+    hint = _find(number).grade(partial(attempt, answer), seed)
     print(f"✗ {number}: {hint}" if hint else f"✓ {number} passes.")
 
 

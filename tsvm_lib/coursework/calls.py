@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-MOST_NUMBERS = 1_000_000
-LONGEST_HINT = 300
+MAX_NUMBERS = 1_000_000  # a reply travels as JSON, and no exercise needs so many
+MAX_HINT_LENGTH = 300  # characters: an error's message may quote a whole array
 NOTHING = "Not answered yet, or the result is None: a missing `return`, or a solver that failed."
 
 Reply = dict[str, Any]  # {"value": numbers in nested lists} or {"hint": what went wrong}
@@ -24,7 +24,8 @@ def attempt(answer: Any, arguments: tuple[Any, ...]) -> Reply:
     except (Exception, SystemExit) as error:
         where = traceback.extract_tb(error.__traceback__)[1:2]  # the student's own line
         line = f" at `{where[0].line}`" if where and where[0].line else ""
-        return {"hint": f"Your code raised {type(error).__name__}{line}: {error}"[:LONGEST_HINT]}
+        hint = f"Your code raised {type(error).__name__}{line}: {error}"
+        return {"hint": hint[:MAX_HINT_LENGTH]}
     if value is Ellipsis:
         return {"hint": "Not answered yet."}
     if value is None:
@@ -34,8 +35,8 @@ def attempt(answer: Any, arguments: tuple[Any, ...]) -> Reply:
         parts = [np.asarray(part, float) for part in (value if several else [value])]
     except (TypeError, ValueError, OverflowError):
         return {"hint": "Give numbers or NumPy arrays. For a cvxpy variable, give its `.value`."}
-    if sum(part.size for part in parts) > MOST_NUMBERS:
-        return {"hint": f"The answer holds more than {MOST_NUMBERS:,} numbers."}
+    if sum(part.size for part in parts) > MAX_NUMBERS:
+        return {"hint": f"The answer holds more than {MAX_NUMBERS:,} numbers."}
     lists = [part.tolist() for part in parts]
     return {"value": lists if several else lists[0]}
 

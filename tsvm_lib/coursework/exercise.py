@@ -14,6 +14,7 @@ Answer = Callable[..., Any]
 Check = Callable[[Answer, Generator], None]
 Numbers = dict[str, Any]
 PLACEHOLDER = "*Write your answer here.*"
+MAX_MAGNITUDE = 1e100  # so that a check can multiply the numbers of an answer without overflow
 
 
 class Hint(Exception):
@@ -34,7 +35,7 @@ class Exercise:
             raise ValueError(f"The seed must be a whole number, 0 or more, and not {seed!r}.")
         return np.random.default_rng([seed, *map(int, self.number.split(".")), draw])
 
-    def judge(self, call: Callable[[tuple], Reply], seed: int, unseen: int = 0) -> str | None:
+    def grade(self, call: Callable[[tuple], Reply], seed: int, unseen: int = 0) -> str | None:
         """None if the answer passes, else a hint. A nonzero `unseen` seeds a second set of trials
         for a general function, which a table of the first set's answers cannot pass."""
 
@@ -44,8 +45,9 @@ class Exercise:
                 raise Hint(reply["hint"])
             return reply["value"]
 
+        draws = [0, unseen] if unseen and self.trials > 1 else [0]
         try:
-            for draw in [0, unseen] if unseen and self.trials > 1 else [0]:
+            for draw in draws:
                 rng = self.generator(seed, draw)
                 for _ in range(self.trials):
                     self.test(answer, rng)
@@ -97,7 +99,7 @@ def numbers(value: Any, what: str, *shape: int | None) -> Array:
     )
     expected = f"an array of shape {shape}".replace("None", "any") if shape else "a single number"
     require(fits, f"{what} should be {expected}, but has the shape {array.shape}.")
-    require(np.abs(array) < 1e100, f"{what} holds NaN, None or an enormous value.")
+    require(np.abs(array) < MAX_MAGNITUDE, f"{what} holds NaN, None or an enormous value.")
     return array
 
 

@@ -16,7 +16,8 @@ from matplotlib.figure import Figure
 from tsvm_lib._support import Array
 from tsvm_lib.plots.style import GREY, INK, PALETTE, class_style, plain
 
-GRID = 160  # function values along each axis
+GRID_POINTS = 160  # along each axis: curves look smooth, and a slider still redraws quickly
+MIN_LEGEND_MARKER = 30  # a crowded panel's own markers are too small for a key
 
 
 def panels(
@@ -40,8 +41,8 @@ def legend(figure: Figure, n_columns: int | None = None) -> Figure:
             break
         box.remove()
     for marker in figure.legends[-1].legend_handles if entries else ():
-        if isinstance(marker, PathCollection):  # a crowded panel's markers are too small for a key
-            marker.set_sizes(np.maximum(marker.get_sizes(), 30))
+        if isinstance(marker, PathCollection):
+            marker.set_sizes(np.maximum(marker.get_sizes(), MIN_LEGEND_MARKER))
     return figure
 
 
@@ -151,15 +152,15 @@ def _on_grid(
 ) -> tuple[Array, Array, Array]:
     """f on a grid that fills the axes, whose limits then stay as they are."""
     xlim, ylim = ax.get_xlim(), ax.get_ylim()
-    across, up = np.meshgrid(np.linspace(*xlim, GRID), np.linspace(*ylim, GRID))
+    across, up = np.meshgrid(np.linspace(*xlim, GRID_POINTS), np.linspace(*ylim, GRID_POINTS))
     values = np.asarray(f(np.column_stack([across.ravel(), up.ravel()])))
-    if values.ndim != 1 + columns:
+    if values.ndim != (2 if columns else 1):
         raise ValueError(
             f"f returned shape {values.shape}. `boundary` draws one value a row (two classes), "
             "and `regions` one column a class."
         )
     ax.set(xlim=xlim, ylim=ylim)
-    return across, up, values.reshape(GRID, GRID, *values.shape[1:])
+    return across, up, values.reshape(GRID_POINTS, GRID_POINTS, *values.shape[1:])
 
 
 def _in_plane(X: Any) -> Array:

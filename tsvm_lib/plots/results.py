@@ -12,7 +12,8 @@ from matplotlib.figure import Figure
 from tsvm_lib.plots.plane import legend, panels
 from tsvm_lib.plots.style import INK, class_style, plain
 
-MOST_ANNOTATED_CLASSES = 12
+MAX_ANNOTATED_CLASSES = 12  # with more, a number does not fit in its cell
+MAX_TICKS = 7  # more labels would touch in a narrow panel
 
 
 def by_dataset(plot: Callable[..., Axes], frame: pd.DataFrame, **options: Any) -> Figure:
@@ -47,7 +48,8 @@ def intervals(
     for position, (name, rows) in enumerate(groups):
         shift = 0.66 * ((position + 0.5) / len(groups) - 0.5)
         across = np.searchsorted(values, rows[x]) + shift
-        mean, clear = 100 * rows["difference"].to_numpy(), (rows["verdict"] != "unclear").to_numpy()
+        mean = 100 * rows["difference"].to_numpy()
+        clear = (rows["verdict"] != "unclear").to_numpy()
         style = _style(name, models or differences["model"].unique().tolist())
         ax.vlines(across, 100 * rows["low"], 100 * rows["high"], color=style["color"], lw=1.3)
         ax.plot(across, mean, linestyle="none", markerfacecolor="white", **style)
@@ -64,7 +66,7 @@ def confusion_matrix(ax: Axes, counts: pd.DataFrame) -> Axes:
     shares = 100 * table.div(table.sum(axis=1), axis=0)
     shares.index = shares.columns = pd.Index([plain(name[:20]) for name in names])
     text = shares.map(lambda share: f"{share:.0f}" if share >= 0.5 else "")
-    annotations = text if len(names) <= MOST_ANNOTATED_CLASSES else False
+    annotations = text if len(names) <= MAX_ANNOTATED_CLASSES else False
     sns.heatmap(
         shares, vmin=0, vmax=100, cmap="Blues", cbar=False, square=True, ax=ax,
         annot=annotations, fmt="", annot_kws={"size": 8},
@@ -106,7 +108,7 @@ def _style(name: Any, models: Sequence[str]) -> dict[str, Any]:
 
 def _label(ax: Axes, values: np.ndarray, xlabel: str, ylabel: str) -> Axes:
     """Values stand evenly spaced, as budgets and costs mostly grow by factors."""
-    ticks = range(0, len(values), 1 + len(values) // 7)
+    ticks = range(0, len(values), 1 + len(values) // MAX_TICKS)
     ax.set_xticks(ticks, [f"{values[tick]:g}" for tick in ticks])
     ax.set(xlabel=xlabel, ylabel=ylabel)
     return ax

@@ -13,7 +13,12 @@ from tsvm_lib.plots.style import GREY, INK, class_style
 
 def stage(model: Any, number: int) -> Callable[[Array], Array]:
     """The model's decision function after a round, or after its last if it stopped sooner."""
-    return lambda X: list(model.staged_decision_function(X))[: number + 1][-1]
+
+    def decision_function(X: Array) -> Array:
+        stages = list(model.staged_decision_function(X))
+        return stages[min(number, len(stages) - 1)]
+
+    return decision_function
 
 
 def machine(ax: Axes, X: Array, model: Any, number: int, target: Any = None) -> Axes:
@@ -21,11 +26,14 @@ def machine(ax: Axes, X: Array, model: Any, number: int, target: Any = None) -> 
 
     target : the class that the machine calls +1. It is needed for more than two classes.
     """
-    target = model.classes_[-1] if target is None and len(model.classes_) == 2 else target
+    is_binary = len(model.classes_) == 2
+    if target is None and is_binary:
+        target = model.classes_[-1]
     records = [record for record in model.history_ if record.target == target][: number + 1]
     if not records:
         raise ValueError(f"The model has no machine for the class {target!r}.")
-    given, before, now = records[0].labels, records[-2:][0].labels, records[-1].labels
+    given, now = records[0].labels, records[-1].labels
+    before = records[-2].labels if len(records) > 1 else now
     across, up = np.asarray(X).T
     ax.scatter(across[now == 0], up[now == 0], s=9, color=GREY, linewidths=0, label="waiting")
     for position, (sign, name) in enumerate([(-1, "$-1$"), (1, "$+1$")]):
@@ -58,7 +66,7 @@ def machine(ax: Axes, X: Array, model: Any, number: int, target: Any = None) -> 
     ax.set(xlabel="$x_1$", ylabel="$x_2$")
     ax.margins(0.08)
     f, column = stage(model, number), model.classes_.tolist().index(target)
-    return boundary(ax, f if len(model.classes_) == 2 else lambda rows: f(rows)[:, column])
+    return boundary(ax, f if is_binary else lambda rows: f(rows)[:, column])
 
 
 def selection(ax: Axes, steps: Mapping[str, Array]) -> Axes:

@@ -12,6 +12,7 @@ from tsvm_lib._support import Array
 from tsvm_lib.plots.style import INK, PALETTE
 
 PALE = "#DDDDDD"
+MIN_NUMBERED_DEPTH = 4  # pixels from a field's edge to its middle, which leave room for a number
 COLOURS = ListedColormap(["white", *PALETTE[:6], *sns.color_palette("tab20b")[1::2]])
 
 
@@ -33,7 +34,7 @@ def classes(ax: Axes, image: Array, numbered: bool = False) -> Axes:
         depths = ndimage.distance_transform_edt(np.pad(fields, 1))[1:-1, 1:-1]
         for field in range(1, count + 1):
             depth = depths * (fields == field)
-            if depth.max() < min(4, depths.max()):
+            if depth.max() < min(MIN_NUMBERED_DEPTH, depths.max()):
                 continue
             row, column = ndimage.maximum_position(ndimage.gaussian_filter(depth, 2) * (depth > 0))
             box = {"facecolor": "white", "alpha": 0.75, "pad": 0.6, "linewidth": 0}

@@ -14,6 +14,8 @@ from tsvm_lib._support import Array
 from tsvm_lib.plots.plane import support_vectors
 from tsvm_lib.plots.style import GREY, INK, PALETTE, class_style, plain
 
+ALPHA_TOLERANCE = 1e-6  # a solver reaches the bounds 0 and C only to about this relative error
+
 
 def forces(ax: Axes, X: Array, a: Array, w: Array, b: float, longest: float = 1.2) -> Axes:
     """For each row, the push a_i w / |w| on the boundary, from the row's foot on it."""
@@ -38,8 +40,9 @@ def slacks(ax: Axes, X: Array, y: Array, w: Array, b: float) -> Axes:
 
 def kinds(ax: Axes, X: Array, alpha: Array, C: float) -> Axes:
     """Ring the free support vectors, and box those whose multiplier has reached C."""
-    bound = alpha >= C * (1 - 1e-6)
-    support_vectors(ax, X[(alpha > 1e-6 * alpha.max()) & ~bound], label=r"$0 < \alpha_i < C$")
+    bound = alpha >= C * (1 - ALPHA_TOLERANCE)
+    free = (alpha > ALPHA_TOLERANCE * alpha.max()) & ~bound
+    support_vectors(ax, X[free], label=r"$0 < \alpha_i < C$")
     box: dict[str, Any] = {"marker": "s", "facecolors": "none", "edgecolors": GREY, "lw": 0.9}
     ax.scatter(X[bound, 0], X[bound, 1], s=85, label=r"$\alpha_i = C$", zorder=4, **box)
     return ax

@@ -106,7 +106,7 @@ def _date_order(dates: pd.Series) -> str:
     """A field that goes past 12 is not the month. With dots, it never comes first."""
     dates = dates[dates.str.match(_DAY_MONTH_YEAR)].drop_duplicates()
     first, second, third = (f for _, f in dates.str.extract(_DAY_MONTH_YEAR).astype(int).items())
-    if (first == second).all() or (np.maximum(first, second) > 31).all() and third.max() > 31:
+    if (first == second).all() or ((np.maximum(first, second) > 31).all() and third.max() > 31):
         return "mdy"  # any order will do, or these are codes that pandas will not take for dates
     is_year_last = third.max() > 31 or third.nunique() <= max(first.nunique(), second.nunique())
     is_day_first = first.max() > 12 or dates.str.match(r"[0-9]+\.").all()

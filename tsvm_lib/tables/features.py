@@ -20,7 +20,7 @@ from tsvm_lib.tables.roles import UNSPACED, Column, read_column
 from tsvm_lib.tables.table import Table, check_size, rows_listing
 from tsvm_lib.tables.target import Target
 
-TEXT_DIMENSIONS = 100
+TEXT_DIMENSIONS = 100  # the usual number in latent semantic analysis
 TEXT_SAMPLE = 30_000  # rows that are enough to find those directions
 
 
@@ -69,9 +69,8 @@ def encode_features(table: Table, target: Target, roles: Mapping[str, str] | Non
     }
     notes = [f"{what}: {rows_listing(rows)}." for what, rows in odd_rows.items() if len(rows)]
     notes += [note for column in columns.values() for note in column.notes]
-    account = pd.DataFrame(
-        {"column": n, "role": c.role, "action": c.action} for n, c in columns.items()
-    )
+    actions = [(name, column.role, column.action) for name, column in columns.items()]
+    account = pd.DataFrame(actions, columns=["column", "role", "action"])
     return Features(X, account, notes, is_data, is_fitted)
 
 
@@ -91,7 +90,7 @@ def _encode(column: Column, rows: np.ndarray) -> np.ndarray:
 
 def _standardise(X: np.ndarray) -> np.ndarray:
     X = X / np.abs(X).max(axis=0).clip(min=np.finfo(float).tiny)  # or huge values' squares overflow
-    spread = X.std(axis=0)
+    spread = X.std(axis=0)  # StandardScaler takes a narrow range of huge values for a constant
     return (X - X.mean(axis=0)) / np.where(spread > 0, spread, 1)
 
 

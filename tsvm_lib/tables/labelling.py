@@ -52,9 +52,8 @@ class Labelling:
     def label_next(self, count: int = 10) -> pd.DataFrame:
         """The unlabelled rows whose two likeliest classes are closest, without duplicates."""
         rows = self.rows.assign(key=projection(self.features.X))  # equal rows get equal keys
-        rows = rows[~rows["labelled"] & self.features.is_fitted].sort_values(
-            "margin", kind="stable"
-        )
+        is_candidate = ~rows["labelled"] & self.features.is_fitted
+        rows = rows[is_candidate].sort_values("margin", kind="stable")
         rows = rows.drop_duplicates("key").head(max(count, 0)).drop(columns=["labelled", "key"])
         first = self.table.cells.columns.drop(self.target.column)[0]  # usually names the row
         names = self.table.cells[first].reindex(rows.index).str[:30]

@@ -15,7 +15,7 @@ from tsvm_lib.tables.cells import NO_VALUE, parse_numbers
 from tsvm_lib.tables.spellings import fold
 from tsvm_lib.tables.table import Table, check_size, rows_listing, unique_names
 
-HEADER_SEARCH_ROWS = 100
+HEADER_SEARCH_ROWS = 100  # room for a long title, and for enough data to compare with
 _NAME_THE_HEADER = "add a row of column names, or give its number in --header-row"
 
 
@@ -79,15 +79,14 @@ def _shape(cell: str) -> str:
     return re.sub(r"[-+]?[\d.,]*\d(?:e[-+]?\d+)?", "0", fold(cell)[:200])
 
 
-def _likeness(cell: str, column: Iterable[str]) -> int:
+def _similarity(cell: str, column: Iterable[str]) -> int:
     """1 if the column has cells of this shape, -1 if it keeps to others, or else 0."""
     shapes = Counter(filter(None, map(_shape, column)))
     if _shape(cell) in shapes or _shape(cell) in NO_VALUE:
         return 1
     is_word_over_phrases = " " not in cell.strip() and all(" " in shape for shape in shapes)
-    return (
-        -1 if shapes and (len(shapes) <= max(1, shapes.total() / 3) or is_word_over_phrases) else 0
-    )
+    has_few_shapes = len(shapes) <= max(1, shapes.total() / 3)
+    return -1 if shapes and (has_few_shapes or is_word_over_phrases) else 0
 
 
 def _find_header(rows: list[list[str]], target: str | None) -> int:
@@ -119,7 +118,7 @@ def _compare(row: list[str], below: list[list[str]], names_target: bool) -> tupl
         below = others
     filled = [j for j, cell in enumerate(row) if cell.strip()]
     filled = sorted({*filled[:40], *filled[-10:]})  # enough of a wide table
-    scores = [_likeness(row[j], (other[j] for other in below if j < len(other))) for j in filled]
+    scores = [_similarity(row[j], (other[j] for other in below if j < len(other))) for j in filled]
     like, unlike = scores.count(1), scores.count(-1)
     numbers = [row[j] for j in filled if _shape(row[j]) == "0"]
     if not numbers and names_target:  # a class may be named as its column is

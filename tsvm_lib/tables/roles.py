@@ -13,7 +13,7 @@ from tsvm_lib.tables.cells import CURRENCY, EMPTY, NO_VALUE, parse_numbers, pars
 from tsvm_lib.tables.spellings import fold, group_spellings, merge
 from tsvm_lib.tables.table import Table, listing, rows_listing
 
-MAX_CATEGORIES = 100
+MAX_CATEGORIES = 100  # each is a feature, and a rarer one tells of few rows
 # Thai, Lao, Tibetan, Burmese, Khmer, Japanese and Chinese put no spaces between words.
 UNSPACED = "\u0e00-\u109f\u1780-\u17ff\u3040-\u9fff\uff66-\uff9f"
 _BOUND = r"^ *(?:[<>]=?|[≤≥~≈])|\+ *$"
@@ -70,17 +70,17 @@ def _vectors(cells: pd.Series, table: Table, is_asked: bool) -> Column | None:
 
 def _numbers(cells: pd.Series, table: Table, is_asked: bool) -> Column | None:
     numbers = exact = parse_numbers(cells, table.decimal)
-    strays, notes = _strays(cells, numbers), []
-    if len(strays):  # they may be numbers with a unit, as in 12 kg, or bounds, as in <10
-        units = strays.head(100).str.extract(_WITH_UNIT)[0].dropna().unique()
-        unit = units[0] if len(units) == 1 and len(strays) > numbers.count() else ""
+    unparsed, notes = _unparsed_cells(cells, numbers), []
+    if len(unparsed):  # they may be numbers with a unit, as in 12 kg, or bounds, as in <10
+        units = unparsed.head(100).str.extract(_WITH_UNIT)[0].dropna().unique()
+        unit = units[0] if len(units) == 1 and len(unparsed) > numbers.count() else ""
         text = cells.str.strip().str.removesuffix(unit)
         numbers = parse_numbers(text.str.replace(_BOUND, "", regex=True), table.decimal)
         is_bound = text.str.contains(_BOUND) & numbers.notna()
-        exact, strays = numbers.mask(is_bound), _strays(cells, numbers)
+        exact, unparsed = numbers.mask(is_bound), _unparsed_cells(cells, numbers)
         notes += _note(cells[is_bound], "read as their bounds")
-        notes += _note(strays, "not a number, so taken as missing")
-        if not (is_asked or _mostly(exact, _strays(cells, exact))):
+        notes += _note(unparsed, "not a number, so taken as missing")
+        if not (is_asked or _mostly_parsed(exact, _unparsed_cells(cells, exact))):
             return None
     found = Column("numeric", "scaled", numbers, notes)
     if is_asked or not numbers.min() < numbers.max():
@@ -92,18 +92,18 @@ def _numbers(cells: pd.Series, table: Table, is_asked: bool) -> Column | None:
         raise ValueError(f"Column {cells.name!r} mixes currencies: --numeric or --ignore it")
     # Codes have no order: A567 among 1234, or recurring postcodes with leading zeros.
     code = re.compile(r"(?=.*[A-Za-z])(?=.*\d)[-\w]+" if are_whole else r"[A-Z]+[\d.]+")
-    has_codes = sum(bool(code.fullmatch(stray)) for stray in strays) > max(2, len(cells) / 50)
+    has_codes = sum(bool(code.fullmatch(cell)) for cell in unparsed) > max(2, len(cells) / 50)
     has_zeros = are_whole and cells.str.match(" *0[0-9]{2}").any()
     return None if has_codes or (has_zeros and numbers.nunique() < len(cells) / 2) else found
 
 
 def _times(cells: pd.Series, table: Table, is_asked: bool) -> Column | None:
     days = parse_times(cells, table.options.date_order)
-    strays = _strays(cells, days)
-    if days.nunique() < 2 or not (is_asked or _mostly(days, strays)):
+    unparsed = _unparsed_cells(cells, days)
+    if days.nunique() < 2 or not (is_asked or _mostly_parsed(days, unparsed)):
         return None
     action = f"read as times, from {cells[days.idxmin()]} to {cells[days.idxmax()]}, and scaled"
-    return Column("date", action, days, _note(strays, "not a time, so taken as missing"))
+    return Column("date", action, days, _note(unparsed, "not a time, so taken as missing"))
 
 
 def _categories(cells: pd.Series, letter_case: str | None) -> Column:
@@ -138,7 +138,7 @@ def _is_identifier(present: pd.Series, table: Table) -> bool:
     written = table.header[table.cells.columns.get_loc(present.name)]
     name = fold(re.sub(r"(?<=[a-z])(?=I[dD]$)", " ", written))  # customerId
     if re.fullmatch(_ID_NAME, name):
-        return present.nunique() > len(present) / 2 > 1
+        return len(present) > 2 and present.nunique() > len(present) / 2
     if present.dtype.kind != "f" or len(present) < 8 or not present.is_unique or present.min() < 0:
         return False
     counts_rows = present.diff().median() == 1 and not re.fullmatch(_TIME_NAME, name)
@@ -146,16 +146,16 @@ def _is_identifier(present: pd.Series, table: Table) -> bool:
     return bool(counts_rows or is_serial or re.fullmatch("|unnamed: 0|__index.*", name))
 
 
-def _strays(cells: pd.Series, values: pd.Series) -> pd.Series:
+def _unparsed_cells(cells: pd.Series, values: pd.Series) -> pd.Series:
     """The cells that gave no value, though they do not say that the value is missing."""
     unread = cells[np.isnan(values.to_numpy())]
     return unread[~unread.str.strip().str.lower().isin(NO_VALUE)] if len(unread) else unread
 
 
-def _mostly(values: pd.Series, strays: pd.Series) -> bool:
-    """Strays are few, or are a few words, such as "not measured", among many different values."""
-    are_few = values.count() > len(strays) and len(strays) <= max(1, values.count() / 9)
-    return are_few or values.nunique() > max(10, 3 * strays.nunique())
+def _mostly_parsed(values: pd.Series, unparsed: pd.Series) -> bool:
+    """Unparsed cells are few, or are a few words, such as "not measured", among many values."""
+    are_few = values.count() > len(unparsed) and len(unparsed) <= max(1, values.count() / 9)
+    return are_few or values.nunique() > max(10, 3 * unparsed.nunique())
 
 
 def _note(cells: pd.Series, what: str) -> list[str]:

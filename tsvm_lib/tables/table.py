@@ -126,10 +126,10 @@ def check_size(**sizes: int) -> None:
             raise ValueError(f"The table has {size:,} {unit}, past the limit of {LIMITS[unit]:,}")
 
 
-def listing(items: Sequence[Any], most: int = 8) -> str:
+def listing(items: Sequence[Any], limit: int = 8) -> str:
     """Quote a few items on one line, and count the rest."""
-    shown = ", ".join(repr(item[:40] if isinstance(item, str) else item) for item in items[:most])
-    return shown + (f" and {len(items) - most:,} more" if len(items) > most else "")
+    shown = ", ".join(repr(item[:40] if isinstance(item, str) else item) for item in items[:limit])
+    return shown + (f" and {len(items) - limit:,} more" if len(items) > limit else "")
 
 
 def rows_listing(rows: Collection[int]) -> str:

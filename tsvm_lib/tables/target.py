@@ -10,7 +10,7 @@ from tsvm_lib.tables.cells import EMPTY, NO_VALUE, parse_numbers
 from tsvm_lib.tables.spellings import fold, group_spellings, is_word, merge, tidy
 from tsvm_lib.tables.table import Table, listing
 
-MAX_CLASSES = 500
+MAX_CLASSES = 500  # each takes a machine of its own, and more suggest the wrong column
 
 
 @dataclass

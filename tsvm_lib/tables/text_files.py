@@ -22,10 +22,9 @@ MAX_LINES_OF_A_CELL = 5  # more lines than this, each shaped like a row, are row
 
 def decode(data: bytes, encoding: str | None) -> tuple[str, str]:
     """The text, and the name of its encoding."""
-    whole = len(data) + 1
-    encoding = (
-        encoding or chardet.detect(data, max_bytes=whole, include_encodings=ENCODINGS)["encoding"]
-    )
+    if not encoding:
+        guess = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=ENCODINGS)
+        encoding = guess["encoding"]
     if encoding is None:
         raise ValueError("The file is not CSV, TSV, xlsx, Parquet or svmlight text")
     try:

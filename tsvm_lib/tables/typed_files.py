@@ -27,7 +27,9 @@ def read_workbook(path: Path, target: str | None, given: Options) -> Table:
         if sheet is not None and sheet not in book.sheet_names:
             raise ValueError(f"No sheet {sheet!r}. The sheets are {listing(book.sheet_names)}")
         visible = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-        name = sheet or max(visible or book.sheet_names, key=lambda n: _promise(book, n, target))
+        name = sheet or max(
+            visible or book.sheet_names, key=lambda n: _sheet_score(book, n, target)
+        )
         values = _sheet_values(book, name)
     except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise ValueError(f"Not a readable xlsx workbook: {error}") from None
@@ -79,7 +81,7 @@ def _rows_as_text(values: np.ndarray, is_number: np.ndarray) -> pa.LargeListArra
     return pa.LargeListArray.from_arrays(np.arange(len(values) + 1) * values.shape[1], texts)
 
 
-def _promise(book: CalamineWorkbook, sheet: str, target: str | None) -> tuple[bool, bool]:
+def _sheet_score(book: CalamineWorkbook, sheet: str, target: str | None) -> tuple[bool, bool]:
     """Whether the sheet names the target, and whether it has room for a table at all."""
     if len(book.sheet_names) == 1:
         return True, True  # nothing to compare, so save reading it twice

@@ -12,8 +12,7 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
-import xlsxwriter
-from xlsxwriter.exceptions import FileCreateError
+from xlsxwriter import Workbook, exceptions
 
 from tsvm_lib._support.spreadsheets import as_text
 from tsvm_lib.tables.table import ADDED, Table, rows_listing, unique_names
@@ -27,8 +26,8 @@ def check_format(table: Table, suffix: str) -> None:
     """Refuse a file ending that cannot be written, or that cannot hold this table as it is."""
     if suffix not in SUFFIXES:
         raise ValueError(f"The output's name must end in one of {', '.join(SUFFIXES)}")
-    # Text output has the input's own bytes, so there a wrong code page does no harm.
-    if table.encoding == "cp1252" and not table.options.encoding and suffix in SUFFIXES[3:]:
+    is_guessed = table.encoding == "cp1252" and not table.options.encoding
+    if is_guessed and suffix in (".xlsx", ".parquet"):  # text output has the input's own bytes
         raise ValueError(
             "The file does not say which code page it is in, and a wrong one would change its "
             "letters: pass --encoding cp1252 for Western Europe, or one such as cp1250 or cp1251"
@@ -74,7 +73,8 @@ def _delimited(
     is_changed = (safe != cells).to_numpy()
     rows = table.cells.index[is_changed[width:].reshape(width, -1).any(axis=0)]
     places = ["the header"] if is_changed[:width].any() else []
-    if places := places + ([rows_listing(rows)] if len(rows) else []):
+    places += [rows_listing(rows)] if len(rows) else []
+    if places:
         note = "Put an apostrophe before text that a spreadsheet would run as a formula, in"
         notes.append(f"{note} {' and '.join(places)}.")
     output, texts = io.StringIO(), safe.to_numpy()
@@ -113,14 +113,14 @@ def _workbook(table: Table, header: list[str], added: list[pd.Series]) -> bytes:
         with TemporaryDirectory(prefix="tsvm-", ignore_cleanup_errors=True) as scratch:
             options = {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}
             options["default_date_format"] = "yyyy-mm-dd hh:mm:ss"
-            with xlsxwriter.Workbook(content, options) as book:
+            with Workbook(content, options) as book:
                 _write_sheet(book, [header, *zip(*columns, strict=True)])
-    except (OSError, FileCreateError):
+    except (OSError, exceptions.FileCreateError):
         raise OSError("Cannot write the workbook: the temporary folder is full") from None
     return content.getvalue()
 
 
-def _write_sheet(book: xlsxwriter.Workbook, rows: list[Any]) -> None:
+def _write_sheet(book: Workbook, rows: list[Any]) -> None:
     sheet = book.add_worksheet()
     formats = {kind: book.add_format({"num_format": code}) for kind, code in _TIME_FORMATS.items()}
     formats[pd.Timedelta] = formats[dt.timedelta]

@@ -93,8 +93,10 @@ def as_csv(rows: list[dict[str, Any]], sheet: Sheet) -> bytes:
     marks = [f"mark_{e.number}" for e in sheet.exercises]
     written = [f"written_{e.number}" for e in sheet.exercises if e.explain]
     columns = ["student", "file", "seed", "status", "total", "out_of", *marks, *written, "notes"]
-    cells = [[{"out_of": len(marks), **row}.get(name, "") for name in columns] for row in rows]
-    texts = [[text_bytes(str(c)).decode() for c in row] for row in cells]
+    texts = []
+    for row in rows:
+        cells = {"out_of": len(marks), **row}
+        texts.append([text_bytes(str(cells.get(name, ""))).decode() for name in columns])
     frame = without_formulas(pd.DataFrame(texts, columns=columns, dtype="str"))
     return frame.to_csv(index=False, lineterminator="\r\n").encode("utf-8-sig")
 

@@ -13,11 +13,11 @@ from typing import Any
 
 from jupyter_client.utils import run_sync
 
-from tsvm_lib.cli.execute import PATIENCE, OwnKernel, kernel_config
-from tsvm_lib.coursework.calls import LONGEST_HINT, Reply
+from tsvm_lib.cli.execute import KERNEL_TIMEOUT, OwnKernel, kernel_config
+from tsvm_lib.coursework.calls import MAX_HINT_LENGTH, Reply
 
-INTERRUPT_SECONDS = 3
-MOST_STOPS = 10  # cells that hang or crash, after which the rest are left out
+INTERRUPT_SECONDS = 3  # for interrupted code to stop, before its kernel is killed
+MAX_STOPS = 10  # cells that hang or crash, after which the rest are left out
 # The sheet's own calls of `check` would only run each answer, and each hang, a second time.
 _PREPARE = "import tsvm_lib.coursework; tsvm_lib.coursework.check = lambda *_, **__: None"
 _SERVE = "__import__('tsvm_lib.coursework.calls').coursework.calls.serve"
@@ -71,7 +71,7 @@ class Session:
         # Nobody subscribes to the kernel's output, so a flood of it is dropped at the source.
         self._client.start_channels(iopub=False, stdin=False, hb=False, control=False)
         try:
-            self._execute(_PREPARE, time.monotonic() + PATIENCE)
+            self._execute(_PREPARE, time.monotonic() + KERNEL_TIMEOUT)
         except Stopped:
             raise OSError("A kernel could not be started, so nothing can be marked.") from None
 
@@ -82,12 +82,12 @@ class Session:
             content = self._execute(self.cells[number], deadline)
             if content["status"] == "error":
                 error = f"raised {content['ename']}: {content['evalue']}"
-                self.problems[number] = error[:LONGEST_HINT]
+                self.problems[number] = error[:MAX_HINT_LENGTH]
         except Stopped as reason:
             self.problems[number] = str(reason)
             del self.cells[number]
             self._stops += 1
-            if self._stops >= MOST_STOPS:
+            if self._stops >= MAX_STOPS:
                 self.problems[number] += ", and later cells were left out"
                 self.cells = {n: cell for n, cell in self.cells.items() if n < number}
 
@@ -96,7 +96,7 @@ class Session:
             code, silent=True, user_expressions=expressions, allow_stdin=False, stop_on_error=False
         )
         content = self._wait(deadline)
-        if content and not any(p.get("source") == "ask_exit" for p in content.get("payload", [])):
+        if content and not _asks_to_exit(content):
             return content
         if content or not self._alive():
             self.close()
@@ -115,3 +115,7 @@ class Session:
 
     def _alive(self) -> bool:
         return run_sync(self._manager.is_alive)()
+
+
+def _asks_to_exit(reply: dict) -> bool:
+    return any(payload.get("source") == "ask_exit" for payload in reply.get("payload", []))

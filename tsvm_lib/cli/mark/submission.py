@@ -11,10 +11,11 @@ import nbformat
 from nbformat import NotebookNode
 
 from tsvm_lib.cli.mark.session import Session
+from tsvm_lib.coursework.calls import MAX_HINT_LENGTH
 from tsvm_lib.coursework.exercise import PLACEHOLDER, Sheet
 
-MOST_BYTES = 100_000_000
-LONGEST_TEXT = 30_000  # a spreadsheet's cell holds 32,767 characters
+MAX_BYTES = 100_000_000  # far beyond a sheet with its figures, and still safe to load
+MAX_TEXT_LENGTH = 30_000  # a spreadsheet's cell holds 32,767 characters
 ANSWER_HEADING = re.compile(r"\s*\*\*Answer (\d+\.\d+)\.\*\*")
 
 
@@ -23,7 +24,8 @@ def mark(path: Path, sheet: Sheet, seed: int, timeout: float) -> dict[str, Any]:
     try:
         cells = read_cells(path)
     except Exception as error:  # a damaged file can fail anywhere in the reader
-        return {"status": "unreadable", "notes": f"{type(error).__name__}: {error}"[:300]}
+        reason = f"{type(error).__name__}: {error}"
+        return {"status": "unreadable", "notes": reason[:MAX_HINT_LENGTH]}
     code = {n: cell.source for n, cell in enumerate(cells, 1) if cell.cell_type == "code"}
     # Data that the student cannot have seen, yet the same whenever this code is marked again.
     unseen = 1 + zlib.crc32(ascii(code).encode())
@@ -33,7 +35,7 @@ def mark(path: Path, sheet: Sheet, seed: int, timeout: float) -> dict[str, Any]:
             session.load()
             call = partial(session.call, exercise.name)
             try:
-                hints[exercise.number] = exercise.judge(call, seed, unseen)
+                hints[exercise.number] = exercise.grade(call, seed, unseen)
             except (ValueError, ArithmeticError, LookupError) as error:
                 hints[exercise.number] = f"The check could not use this answer: {error}"
     marks = {f"mark_{number}": int(hint is None) for number, hint in hints.items()}
@@ -41,12 +43,12 @@ def mark(path: Path, sheet: Sheet, seed: int, timeout: float) -> dict[str, Any]:
     notes += [f"{number}: {hint}" for number, hint in hints.items() if hint is not None]
     written = {f"written_{number}": text for number, text in written_answers(cells).items()}
     summary = {"status": "marked", "total": sum(marks.values())}
-    return summary | marks | written | {"notes": "\n".join(notes)[:LONGEST_TEXT]}
+    return summary | marks | written | {"notes": "\n".join(notes)[:MAX_TEXT_LENGTH]}
 
 
 def read_cells(path: Path) -> list[NotebookNode]:
-    if not path.is_file() or path.stat().st_size > MOST_BYTES:
-        raise ValueError(f"it is not a file of at most {MOST_BYTES // 10**6} MB")
+    if not path.is_file() or path.stat().st_size > MAX_BYTES:
+        raise ValueError(f"it is not a file of at most {MAX_BYTES // 10**6} MB")
     cells = nbformat.reads(path.read_text("utf-8-sig"), 4).cells
     if not all(isinstance(cell.source, str) and cell.cell_type for cell in cells):
         raise ValueError("a cell holds something other than text")
@@ -72,4 +74,5 @@ def written_answers(cells: list[NotebookNode]) -> dict[str, str]:
         if number:
             text = cell.source[heading.end() if heading else 0 :].replace(PLACEHOLDER, "")
             texts.setdefault(number, []).append(text.strip())
-    return {number: "\n\n".join(parts).strip()[:LONGEST_TEXT] for number, parts in texts.items()}
+    answers = {number: "\n\n".join(parts).strip() for number, parts in texts.items()}
+    return {number: answer[:MAX_TEXT_LENGTH] for number, answer in answers.items()}

@@ -12,8 +12,8 @@ import yaml
 from tsvm_lib.cli.catalog import Notebook, find_notebook
 from tsvm_lib.cli.parameters import YAML_ERRORS, suggestion
 
-MAX_RUNS = 100_000
-MAX_BYTES = 1_000_000
+MAX_RUNS = 100_000  # a grid multiplies, and a larger one is most likely a mistake
+MAX_BYTES = 1_000_000  # a larger file is no grid, and YAML is slow to parse
 PLOT_KEYS = ("x", "y", "hue", "col", "row")
 
 

@@ -16,9 +16,15 @@ from tsvm_lib.cli.parameters import suggestion
 from tsvm_lib.cli.sweep.grid import Grid
 from tsvm_lib.cli.sweep.jobs import Job
 
-MAX_PLOTS = 12
-MAX_LEVELS = {"x": 40, "hue": 10, "col": 24, "row": 6}
-PANEL_INCHES, PAGE_INCHES = 3.4, 10.5
+MAX_PLOTS = 12  # chosen unasked; more would bury the list of runs
+MAX_LEVELS = {"x": 40, "hue": 10, "col": 24, "row": 6}  # more cannot be told apart on a page
+MAX_COUNT_LEVELS = 6  # a column of so few whole numbers is a setting, such as a budget of labels
+LOG_SCALE_RATIO = 1000  # over a wider range, a linear axis crowds the small values together
+MARKERS = "os^Dv<>PX*"  # one for each level of hue
+PAGE_INCHES = 10.5
+PANEL_INCHES, PANEL_HEIGHT_INCHES = 3.4, 3.2
+MARK_INCHES = 0.13  # of a panel's width, so that no two markers touch
+LEGEND_INCHES = 2.5
 Drawn = tuple[str, str | None]  # a caption and a PNG, or the reason why there is none
 
 _PAGE = """<!DOCTYPE html>
@@ -90,8 +96,10 @@ def choose_plots(table: pd.DataFrame, grid: Grid) -> list[dict[str, str]]:
     measures = [name for name, values in numbers.items() if (values.dropna() % 1).any()]
     varied = [name for name in axes if table[name].nunique() > 1]
     settings = [name for name in varied if name != "seed"] or varied or axes[:1]
-    groups = [n for n in own if n not in numbers and 1 < table[n].nunique() <= MAX_LEVELS["hue"]]
-    counts = [n for n in numbers if measures and n not in measures and 1 < table[n].nunique() <= 6]
+    texts = [name for name in own if name not in numbers]
+    groups = [name for name in texts if 1 < table[name].nunique() <= MAX_LEVELS["hue"]]
+    whole = [name for name in numbers if name not in measures] if measures else []
+    counts = [name for name in whole if 1 < table[name].nunique() <= MAX_COUNT_LEVELS]
     plots = []
     for y in measures or numbers:
         for x in settings:
@@ -113,10 +121,11 @@ def _figure(table: pd.DataFrame, plot: Mapping[str, str]) -> Drawn:
     """The runs are not lost over a plot."""
     if problem := unknown_column(plot.values(), table.columns):
         return f"No plot: {problem}", None
-    for key, most in MAX_LEVELS.items():
-        if key in plot and table[plot[key]].nunique() > most:
-            if key != "x" or (places := _numbers(table[plot["x"]])) is None:
-                return f"No plot: {plot[key]} has over {most} values.", None
+    for key, limit in MAX_LEVELS.items():
+        if key in plot and table[plot[key]].nunique() > limit:
+            places = _numbers(table[plot[key]]) if key == "x" else None
+            if places is None:
+                return f"No plot: {plot[key]} has over {limit} values.", None
             table = table.assign(**{plot["x"]: places})  # too many to name, so they go on a scale
     if (values := _numbers(table[plot["y"]])) is None:
         return f"No plot: {plot['y']} does not hold numbers.", None
@@ -129,19 +138,23 @@ def _figure(table: pd.DataFrame, plot: Mapping[str, str]) -> Drawn:
 
 
 def _draw(table: pd.DataFrame, plot: Mapping[str, str]) -> Figure:
+    """Not `seaborn.catplot`, which needs pyplot and cannot wrap a grid of rows and columns."""
     x, y, hue, col = (plot.get(key) for key in ("x", "y", "hue", "col"))
     by = [plot[key] for key in ("row", "col") if key in plot]
     panels = list(table.groupby(by, sort=False)) if by else [((), table)]
     levels = list(table[hue].unique()) if hue else []
     on_scale = pd.api.types.is_float_dtype(table[x])
     marks = 0 if on_scale else table[x].nunique() * max(len(levels), 2)
-    inches = min(max(PANEL_INCHES, 0.13 * marks), PAGE_INCHES)  # room for every mark in a panel
-    width = min(table[col].nunique() if col else 1, int(PAGE_INCHES // inches))
-    height = math.ceil(len(panels) / width)
-    figure = Figure(figsize=(inches * width + 2.5, 3.2 * height), layout="constrained")
+    panel_width = min(max(PANEL_INCHES, MARK_INCHES * marks), PAGE_INCHES)
+    n_columns = min(table[col].nunique() if col else 1, int(PAGE_INCHES // panel_width))
+    n_rows = math.ceil(len(panels) / n_columns)
+    size = (panel_width * n_columns + LEGEND_INCHES, PANEL_HEIGHT_INCHES * n_rows)
+    figure = Figure(figsize=size, layout="constrained")
+    is_positive = on_scale and table[x].min() > 0
+    is_logarithmic = is_positive and table[x].max() > LOG_SCALE_RATIO * table[x].min()
     for number, (values, rows) in enumerate(panels, 1):
-        ax = figure.add_subplot(height, width, number)
-        if on_scale and table[x].max() > 1000 * table[x].min() > 0:
+        ax = figure.add_subplot(n_rows, n_columns, number)
+        if is_logarithmic:
             ax.set_xscale("log")
             ax.xaxis.set_major_formatter("{x:g}")  # the usual one writes formulas
         colours = {"palette": "colorblind", "hue_order": levels} if hue else {}
@@ -153,7 +166,7 @@ def _draw(table: pd.DataFrame, plot: Mapping[str, str]) -> Figure:
             errorbar="sd",
             native_scale=on_scale,
             dodge=0.4 if len(levels) > 1 and not on_scale else False,
-            markers=list("os^Dv<>PX*")[: len(levels)] or "o",
+            markers=list(MARKERS[: len(levels)]) if hue else "o",
             linestyles="none",
             linewidth=1.5,
             ax=ax,
