@@ -3,10 +3,14 @@
 import os
 import signal
 import subprocess
+import threading
+import time
 from pathlib import Path
 
 import psutil
 import pytest
+
+from tsvm_lib.cli.execute import kernel_pool
 
 # Starts a process of its own, then makes a C call that neither ends nor lets another thread run.
 ENDLESS = """\
@@ -57,3 +61,24 @@ def test_under_nohup_a_run_outlives_its_terminal(lab):
     process.send_signal(signal.SIGHUP)
     (lab.control / "hold0").unlink()
     assert process.wait(timeout=120) == 0
+
+
+def test_ctrl_c_while_a_worker_starts_still_waits_for_its_job(monkeypatch):
+    """A job that outlived the pool would start a kernel that nothing ends."""
+    begun, ended = threading.Event(), threading.Event()
+
+    def job():
+        begun.set()
+        time.sleep(0.5)
+        ended.set()
+
+    def interrupted_start(thread):
+        monkeypatch.undo()
+        thread.start()
+        begun.wait()
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt), kernel_pool(1) as pool:
+        monkeypatch.setattr(threading.Thread, "start", interrupted_start)
+        pool.submit(job)
+    assert ended.is_set()

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from subprocess import Popen
-from threading import Thread
+from threading import Thread, current_thread
 from typing import Any
 from weakref import WeakSet
 
@@ -120,11 +120,18 @@ def kernel_pool(size: int) -> Iterator[ThreadPoolExecutor]:
 
     In the main thread, Ctrl-C would land in nbclient's event loop and wait on a busy kernel.
     """
-    pool = ThreadPoolExecutor(size)
+    workers: list[Thread] = []  # the pool loses track of one whose start Ctrl-C interrupts
+    pool = ThreadPoolExecutor(size, initializer=lambda: workers.append(current_thread()))
+
+    def close() -> None:
+        pool.shutdown(cancel_futures=True)
+        for worker in workers:
+            worker.join()
+
     try:
         yield pool
     finally:
-        closing = Thread(target=pool.shutdown, kwargs={"cancel_futures": True})
+        closing = Thread(target=close)
         closing.start()
         while closing.is_alive():  # repeated, since a kernel may only now be starting
             for manager in list(OwnKernel.started):
