@@ -58,7 +58,7 @@ def test_tied_votes_go_to_the_earliest_class(blobs, monkeypatch):
 @pytest.mark.parametrize("kernel", ["linear", "rbf"])
 @pytest.mark.parametrize("room_for_w", [0, 10**6])
 def test_sparse_rows(kernel, room_for_w, blobs, monkeypatch):
-    monkeypatch.setattr(svm, "MOST_MADE_DENSE", room_for_w)
+    monkeypatch.setattr(svm, "MAX_MADE_DENSE", room_for_w)
     X, y = blobs(80, d=200, n_classes=6, gap=8)
     X[np.abs(X) < 2] = 0
     ours = SVM(kernel=kernel, tol=1e-7).fit(sparse.csr_array(X), y)

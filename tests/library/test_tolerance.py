@@ -8,6 +8,7 @@ from sklearn.datasets import load_breast_cancer, load_wine
 from sklearn.metrics.pairwise import rbf_kernel
 
 from tsvm_lib import SVM, SVR, TSVM
+from tsvm_lib.gram.advice import float32_error
 from tsvm_lib.kernels import VectorKernel
 
 CHANGES = {
@@ -95,7 +96,7 @@ def test_the_compiled_exponential(blobs):
     assert_allclose(kernel(X), rbf_kernel(X, gamma=0.5), rtol=1e-11, atol=1e-140)
     points = kernel.prepare(X)
     error = np.abs(kernel.block(points.single(), points.single()) - kernel(X))
-    assert (error.max(axis=1) <= 3 * kernel.rounding(points)).all()
+    assert (error.max(axis=1) <= 3 * float32_error(kernel, points)).all()
 
 
 @pytest.mark.parametrize("n_rare", [30, 300, 3000])

@@ -15,7 +15,7 @@ from tsvm_lib.estimators.base import KernelClassifier, KernelMachine
 from tsvm_lib.estimators.one_against_one import Votes, most_voted, pairs, sparse_rows
 from tsvm_lib.gram import Gram
 from tsvm_lib.kernels import Expansion, make_kernel
-from tsvm_lib.kernels.named import MOST_MADE_DENSE
+from tsvm_lib.kernels.named import MAX_MADE_DENSE
 from tsvm_lib.problem import Solution, classification, regression
 from tsvm_lib.transduction.one_against_all import positive_classes, signs, winners
 
@@ -27,8 +27,8 @@ class _Supervised(KernelMachine):
         self._keep_support(X, coefs, order)
         self.certificates_ = [s.certify(recompute=False) for s in solutions]
         self.n_iter_ = np.array([max(s.n_steps, 1) for s in solutions])
-        weights = [gram.weights(row) for row in coefs]
-        self._function = gram.expansion(weights, np.array([s.b for s in solutions]))
+        functions = [gram.compact(row) for row in coefs]
+        self._function = gram.expansion(functions, np.array([s.b for s in solutions]))
 
     def _keep_support(self, X: Any, coefs: Any, order: Array) -> None:
         """coefs : (n_machines, n_rows), dense or sparse."""
@@ -152,7 +152,7 @@ class SVM(KernelClassifier, _Supervised):
         support, coef = points[self.support_].detached(), self.dual_coef_.T.tocsr()
         machines = Expansion(kernel, support, coef, np.array(intercepts))
         # w predicts faster than the support vectors do, if there is room for it.
-        if self.kernel == "linear" and len(intercepts) * X.shape[1] <= MOST_MADE_DENSE:
+        if self.kernel == "linear" and len(intercepts) * X.shape[1] <= MAX_MADE_DENSE:
             machines = replace(machines, support=None, coef=support.transposed @ coef)
         self._function = Votes(machines, n_classes)
 

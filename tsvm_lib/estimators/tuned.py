@@ -86,12 +86,12 @@ class TunedTraining:
 
     def collect(self, rounds: Iterable[Round]) -> tuple[Machines, Array]:
         """The machines, and their decision values at every row of X."""
-        history, weights = [], []
+        history, functions = [], []
         for record in rounds:
-            weights.append(self.K.weights(record.coef))
+            functions.append(self.K.compact(record.coef))
             history.append(replace(record, coef=None))  # a million rows would add 8 MB a round
         intercepts = np.array([record.intercept for record in history])
-        machines = Machines(history, self.K.expansion(weights, intercepts), last_rounds(history))
+        machines = Machines(history, self.K.expansion(functions, intercepts), last_rounds(history))
         if self._points is not None and len(self.rows) == self._X.shape[0]:
             return machines, machines.final.at(self._points)
         return machines, machines.final(self._X)

@@ -2,9 +2,10 @@
 
 from scipy import sparse
 
-from tsvm_lib.gram.base import Gram, MatrixGram, Weights, as_gram
+from tsvm_lib.gram.base import Gram
 from tsvm_lib.gram.cached import KernelGram
 from tsvm_lib.gram.features import FeatureGram, low_rank_gram
+from tsvm_lib.gram.matrix import MatrixGram, as_gram
 from tsvm_lib.kernels import Kernel, Points, VectorKernel
 
 __all__ = [
@@ -12,13 +13,12 @@ __all__ = [
     "Gram",
     "KernelGram",
     "MatrixGram",
-    "Weights",
     "as_gram",
     "low_rank_gram",
     "make_gram",
 ]
 
-MOST_DENSE_FEATURES = 1024  # beyond this, a linear problem is better solved through its kernel
+MAX_DENSE_FEATURES = 1024  # beyond this, a linear problem is better solved through its kernel
 
 
 def make_gram(
@@ -27,6 +27,6 @@ def make_gram(
     """The exact Gram: explicit features for a linear kernel, and cached rows for the rest."""
     if isinstance(kernel, VectorKernel) and kernel.name == "linear":
         X = points.data
-        if sparse.issparse(X) or X.shape[1] <= min(MOST_DENSE_FEATURES, len(points)):
+        if sparse.issparse(X) or X.shape[1] <= min(MAX_DENSE_FEATURES, len(points)):
             return FeatureGram(X, kernel)
     return KernelGram(kernel, points, cache_size, allowed_error)

@@ -1,23 +1,23 @@
-"""What solvers ask of a kernel matrix, and the two simplest ways to answer."""
+"""What solvers ask of a kernel matrix, and how any such matrix gains one more point."""
 
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from tsvm_lib._support import Array, jit
-from tsvm_lib._support.threads import each, spans
+from tsvm_lib._support import Array
 from tsvm_lib.kernels import Expansion
 
-Weights = tuple[Any, Array]  # which points or features, and their coefficients
+CompactCoefs = tuple[Any, Array]  # which points or features, and their coefficients
 
 
 class Gram:
-    """What a solver may ask of a kernel matrix K."""
+    """A kernel matrix K (n, n), however it is held. `points` and `rows` are arrays of indices."""
 
-    size: int
-    features: Any = None  # F with K = F F', where that is known
-    rounding: Array | None = None  # each point's error in `block` and `dot`; None for float64
+    size: int  # n
+    rounding: Array | None = None  # (n,), each point's error in `block` and `dot`; None for float64
+    features: Any = None  # F (n, d) with K = F F', where that is known
+    mean_row: int | None = None  # the row of F that `with_mean` added
     _border: tuple[Array, Array] | None = None  # the last mean: every class asks for the same
 
     def __len__(self) -> int:
@@ -29,6 +29,7 @@ class Gram:
         return self.exact_dot(np.arange(self.size), support, coefs[support])
 
     def diagonal(self) -> Array:
+        """k(x_i, x_i), shape (n,)."""
         raise NotImplementedError
 
     @cached_property
@@ -37,11 +38,11 @@ class Gram:
         return float(np.abs(self.diagonal()).mean())
 
     def block(self, points: Array) -> Array:
-        """K[points][:, points]."""
+        """K[points][:, points]. A point may come twice."""
         raise NotImplementedError
 
     def dot(self, points: Array, coefs: Array) -> Array:
-        """K[:, points] @ coefs, for distinct points."""
+        """K[:, points] @ coefs, shape (n,), for distinct points."""
         raise NotImplementedError
 
     def exact_dot(self, rows: Array, points: Array, coefs: Array) -> Array:
@@ -49,6 +50,15 @@ class Gram:
         return self.dot(points, coefs)[rows]
 
     def subset(self, points: Array) -> "Gram":
+        """K[points][:, points] as a Gram, for distinct points in ascending order."""
+        raise NotImplementedError
+
+    def combine(self, points: Array, coefs: Array) -> Array:
+        """w = F[points]' coefs, shape (d,). Only for a Gram that has `features`."""
+        raise NotImplementedError
+
+    def project(self, w: Array) -> Array:
+        """F w, shape (n,). Only for a Gram that has `features`."""
         raise NotImplementedError
 
     def with_mean(self, share: Array) -> "Gram":
@@ -56,40 +66,17 @@ class Gram:
         if self._border is None or not np.array_equal(share, self._border[0]):
             points = np.flatnonzero(share)
             self._border = share, self.exact_dot(np.arange(self.size), points, share[points])
-        return BorderedGram(self, self._border[1], self._border[1] @ share)
+        _, border = self._border
+        return BorderedGram(self, border, corner=border @ share)
 
-    def weights(self, coefs: Array) -> Weights:
-        """The function with these coefficients, in the compact form that `expansion` takes."""
+    def compact(self, coefs: Array) -> CompactCoefs:
+        """The function with these coefficients (n,), in the small form that `expansion` takes."""
         points = coefs.nonzero()[0]
         return points, coefs[points]
 
-    def expansion(self, weights: list[Weights], intercepts: Array) -> Expansion:
+    def expansion(self, functions: list[CompactCoefs], intercepts: Array) -> Expansion:
+        """The functions, each with its intercept, ready to be applied to new rows."""
         raise NotImplementedError
-
-
-class MatrixGram(Gram):
-    """A matrix that is held whole."""
-
-    def __init__(self, K: Array, rounding: Array | None = None) -> None:
-        self.K, self.size, self.rounding = np.ascontiguousarray(K), len(K), rounding
-
-    def diagonal(self) -> Array:
-        return self.K.diagonal()
-
-    def block(self, points: Array) -> Array:
-        out = np.empty((len(points), len(points)), self.K.dtype)
-        gather_rows(self.K, points, points, out, np.arange(len(points)))
-        return out
-
-    def dot(self, points: Array, coefs: Array) -> Array:
-        return combine_rows(self.K, points, coefs)
-
-    def subset(self, points: Array) -> Gram:
-        return MatrixGram(self.block(points))
-
-
-def as_gram(K: Array | Gram) -> Gram:
-    return K if isinstance(K, Gram) else MatrixGram(K)
 
 
 class BorderedGram(Gram):
@@ -105,9 +92,11 @@ class BorderedGram(Gram):
         return np.append(self.base.diagonal(), self.border[-1])
 
     def block(self, points: Array) -> Array:
-        extra = points == self.base.size
-        K = self.base.block(np.where(extra, points.min() % self.base.size, points))
-        K[extra], K[:, extra] = self.border[points], self.border[points, None]
+        is_added = points == self.base.size
+        stand_in = points.min() % self.base.size  # any point of the base: its values are replaced
+        K = self.base.block(np.where(is_added, stand_in, points))
+        K[is_added] = self.border[points]
+        K[:, is_added] = self.border[points, None]
         return K
 
     def dot(self, points: Array, coefs: Array) -> Array:
@@ -117,27 +106,14 @@ class BorderedGram(Gram):
         return np.append(inner, last) + coefs[~real].sum() * self.border
 
     def exact_dot(self, rows: Array, points: Array, coefs: Array) -> Array:
-        real, inner = points < self.base.size, rows < self.base.size
+        real = points < self.base.size
+        real_rows = rows < self.base.size
         out = np.full(len(rows), self.border[points[real]] @ coefs[real])
-        out[inner] = self.base.exact_dot(rows[inner], points[real], coefs[real])
+        out[real_rows] = self.base.exact_dot(rows[real_rows], points[real], coefs[real])
         return out + coefs[~real].sum() * self.border[rows]
 
     def subset(self, points: Array) -> Gram:
-        if points[-1] < self.base.size:  # points come sorted, so the extra one would be last
+        if points[-1] < self.base.size:  # points come sorted, so the added one would be last
             return self.base.subset(points)
         real = points[:-1]
         return BorderedGram(self.base.subset(real), self.border[real], float(self.border[-1]))
-
-
-def combine_rows(matrix: Array, rows: Array, coefs: Array) -> Array:
-    """coefs @ matrix[rows], in float64."""
-    out = np.zeros(matrix.shape[1])
-    width = max(4096, 2**20 // max(len(rows), 1))
-    each(lambda s: jit.add_rows(matrix, rows, coefs, s.start, out[s]), spans(len(out), width))
-    return out
-
-
-def gather_rows(matrix: Array, rows: Array, columns: Array, out: Array, places: Array) -> None:
-    """out[places] = matrix[rows][:, columns]"""
-    height = 2**17 // max(len(columns), 1) + 1
-    each(lambda s: jit.gather(matrix, rows[s], columns, out, places[s]), spans(len(rows), height))

@@ -1,51 +1,23 @@
-"""What every kernel can do: compute its matrix, a block at a time."""
+"""What every kernel can do: compute K(A, B), the matrix of k(x, x') for x in A and x' in B."""
 
-from dataclasses import dataclass
-from functools import cached_property
 from itertools import product
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
 from tsvm_lib._support import Array
 from tsvm_lib._support.threads import each, spans
+from tsvm_lib.kernels.points import Points
 
-Index = Array | slice
-
-
-@dataclass
-class Points:
-    """Rows made ready for a kernel, with one number a row that the kernel wants at hand."""
-
-    data: Any
-    extra: Array
-
-    def __len__(self) -> int:
-        return len(self.extra)
-
-    def __getitem__(self, index: Index) -> "Points":
-        if isinstance(index, slice) and index == slice(0, len(self)):
-            return self
-        return Points(self.data[index], self.extra[index])
-
-    @cached_property
-    def transposed(self) -> Any:
-        return self.data.T.tocsr() if sparse.issparse(self.data) else self.data.T
-
-    def detached(self) -> "Points":
-        """The same points, without what only training needs."""
-        return self
-
-    def single(self) -> "Points":
-        return Points(self.data.astype(np.float32), self.extra.astype(np.float32))
+TILE = (2048, 4096)  # 64 MB of values: few calls, in bounded memory
+DIAGONAL_TILE = 256  # small, since all that is off the diagonal is thrown away
+MAX_STACKED_TILES = 16  # narrow tiles are made taller, but threads still need several to share
 
 
 class Kernel:
-    """A kernel says how to prepare points and how to compute one block; the rest is shared."""
+    """A subclass writes `prepare` and `block`. The rest is built from those two."""
 
-    thread_safe = True
-    side = 380  # of a square block that fits in the processor's cache
+    thread_safe = True  # whether several threads may call `block` at once
 
     @property
     def needs_dense_rows(self) -> bool:
@@ -53,37 +25,33 @@ class Kernel:
         return False
 
     def prepare(self, X: Any) -> Points:
+        """The rows of X, after any work that is needed only once a row."""
         raise NotImplementedError
+
+    def block(self, A: Points, B: Points) -> Array:
+        """K(A, B), shape (len(A), len(B)), in one go."""
+        raise NotImplementedError
+
+    def __call__(self, X: Any, Y: Any = None) -> Array:
+        """The matrix of k(x, y) over the rows of X and Y. Without Y, it is X again."""
+        A = self.prepare(X)
+        return self.matrix(A, A if Y is None else self.prepare(Y))
 
     def prepare_rows(self, X: Any, rows: Array) -> Points:
         """Some of the training rows."""
         return self.prepare(X[rows])
 
-    def block(self, A: Points, B: Points) -> Array:
-        raise NotImplementedError
-
-    def rounding(self, points: Points) -> Array | None:
-        """The error of each point's kernel values in float32, or None if that is not on offer."""
-        return None
-
-    def at_hand(self, points: Points) -> Array | None:
-        """The whole matrix of these points, if it needs no computing."""
-        return None
-
-    def cost(self, points: Points) -> float:
-        """Roughly the multiplications in one kernel value."""
-        return np.inf
-
     def tile(self, B: Points) -> tuple[int, int]:
-        """The rows and columns of a block that is worth computing in one go."""
-        return 2048, 4096
+        """The height and width of the blocks that a large K(A, B) is cut into."""
+        return TILE
 
     def diagonal(self, points: Points) -> Array:
-        parts = (points[span] for span in spans(len(points), 256))
+        """k(x, x), shape (len(points),)."""
+        parts = (points[span] for span in spans(len(points), DIAGONAL_TILE))
         return np.concatenate([self.block(part, part).diagonal() for part in parts])
 
     def matrix(self, A: Points, B: Points) -> Array:
-        """K(A, B), whole."""
+        """K(A, B), shape (len(A), len(B)), of any size."""
         height, width = self.tile(B)
         if len(A) <= height and len(B) <= width:
             return self.block(A, B)
@@ -103,22 +71,21 @@ class Kernel:
         each(compute, tiles, serial=not self.thread_safe)
 
     def apply(self, A: Points, B: Points, coefs: Array) -> Array:
-        """K(A, B) @ coefs, a tile at a time: memory does not grow with len(A) * len(B)."""
+        """K(A, B) @ coefs, a tile at a time: memory does not grow with len(A) * len(B).
+
+        coefs : (len(B),) or (len(B), n_functions).
+        """
         height, width = self.tile(B)
-        height *= max(1, min(16, width // max(len(B), 1)))
+        times_narrower = width // max(len(B), 1)
+        height *= max(1, min(MAX_STACKED_TILES, times_narrower))
         parts = [(B[span], coefs[span]) for span in spans(len(B), width)]
         out = np.zeros((len(A), *coefs.shape[1:]))
 
-        def fill(span: slice) -> None:
+        def add_up(span: slice) -> None:
             rows = A[span]
-            for columns, weights in parts:
+            for columns, column_coefs in parts:
                 block = self.block(rows, columns)
-                out[span] += block @ weights.astype(block.dtype, copy=False)
+                out[span] += block @ column_coefs.astype(block.dtype, copy=False)
 
-        each(fill, spans(len(A), height), serial=not self.thread_safe)
+        each(add_up, spans(len(A), height), serial=not self.thread_safe)
         return out
-
-    def __call__(self, X: Any, Y: Any = None) -> Array:
-        """The matrix of k(x, y) over the rows of X and Y."""
-        A = self.prepare(X)
-        return self.matrix(A, A if Y is None else self.prepare(Y))

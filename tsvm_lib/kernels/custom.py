@@ -8,19 +8,19 @@ import numpy as np
 from scipy import sparse
 
 from tsvm_lib._support import Array, jit
-from tsvm_lib.kernels.base import Index, Kernel, Points
+from tsvm_lib.kernels.base import Kernel
+from tsvm_lib.kernels.points import Index, Points
 
 
 @dataclass
 class FunctionKernel(Kernel):
-    """A user's function(X, Y) -> matrix, on arrays or on lists of any objects."""
+    """K(X, Y) = function(X, Y), on arrays or on lists of any objects."""
 
     function: Callable[[Any, Any], Any]
     thread_safe = False
-    side = 2048  # a call may be costly in itself, so make few
 
     def prepare(self, X: Any) -> Points:
-        return Points(X, np.zeros(X.shape[0]))
+        return Points(X)
 
     def block(self, A: Points, B: Points) -> Array:
         X, Y = (list(p.data) if p.data.ndim == 1 else p.data for p in (A, B))
@@ -37,17 +37,24 @@ class FunctionKernel(Kernel):
 
 
 class MatrixRows(Points):
-    """Rows of a given kernel matrix: `extra` says which, so the matrix is never copied."""
+    """The rows `row_numbers` of a given kernel matrix, which is never copied."""
+
+    def __init__(self, matrix: Array | None, row_numbers: Array) -> None:
+        super().__init__(matrix)
+        self.row_numbers = row_numbers
+
+    def __len__(self) -> int:
+        return len(self.row_numbers)
 
     def __getitem__(self, index: Index) -> Points:
-        return MatrixRows(self.data, self.extra[index])
+        return MatrixRows(self.data, self.row_numbers[index])
 
     def detached(self) -> Points:
-        return MatrixRows(None, self.extra)  # new rows bring their own kernel values
+        return MatrixRows(None, self.row_numbers)  # new rows bring their own kernel values
 
 
 class PrecomputedKernel(Kernel):
-    """X is the kernel matrix itself, with one column for each training row."""
+    """k(x_i, x_j) = X[i, j]: X is the kernel matrix, with a column for each training row."""
 
     def prepare(self, X: Array) -> Points:
         return MatrixRows(np.require(X, requirements="C"), np.arange(len(X)))
@@ -55,10 +62,7 @@ class PrecomputedKernel(Kernel):
     def prepare_rows(self, X: Array, rows: Array) -> Points:
         return self.prepare(X)[rows]
 
-    def block(self, A: Points, B: Points) -> Array:
+    def block(self, A: Any, B: Any) -> Array:
         K = np.empty((len(A), len(B)))
-        jit.gather(A.data, A.extra, B.extra, K, np.arange(len(A)))
+        jit.gather(A.data, A.row_numbers, B.row_numbers, K, np.arange(len(A)))
         return K
-
-    def at_hand(self, points: Points) -> Array | None:
-        return points.data if np.array_equal(points.extra, np.arange(len(points.data))) else None

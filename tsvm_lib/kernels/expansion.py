@@ -8,7 +8,12 @@ import numpy as np
 
 from tsvm_lib._support import Array
 from tsvm_lib._support.threads import spans
-from tsvm_lib.kernels.base import Kernel, Points
+from tsvm_lib.kernels.base import Kernel
+from tsvm_lib.kernels.points import Points
+
+# New rows are prepared a batch at a time, so that memory does not grow with their number.
+MAX_BATCH_ROWS = 2**14
+MAX_BATCH_ENTRIES = 2**24  # where sparse rows are made dense
 
 
 @dataclass
@@ -17,6 +22,7 @@ class Expansion:
 
     support : the x_i, as Points or as plain rows. If None, the kernel is linear and `coef` is w.
     coef : (n_support, n_functions), dense or sparse.
+    intercept : (n_functions,)
     """
 
     kernel: Kernel
@@ -30,9 +36,12 @@ class Expansion:
         return self.support if is_ready else self.kernel.prepare(self.support)
 
     def __call__(self, X: Any) -> Array:
-        most = min(2**14, 2**24 // X.shape[1]) if self.kernel.needs_dense_rows else 2**14
-        blocks = (self.kernel.prepare(X[span]) for span in spans(X.shape[0], most))
-        return np.vstack([self.at(block) for block in blocks])
+        """f at the rows of X, shape (n, n_functions)."""
+        n_rows = MAX_BATCH_ROWS
+        if self.kernel.needs_dense_rows:
+            n_rows = min(n_rows, MAX_BATCH_ENTRIES // X.shape[1])
+        batches = (self.kernel.prepare(X[span]) for span in spans(X.shape[0], n_rows))
+        return np.vstack([self.at(batch) for batch in batches])
 
     def select(self, columns: Array) -> "Expansion":
         """Some of the functions, on only the points that they use."""
@@ -43,6 +52,7 @@ class Expansion:
         return Expansion(self.kernel, self.points[used], coef[used], intercept)
 
     def at(self, rows: Points) -> Array:
+        """f at rows that are prepared already, shape (len(rows), n_functions)."""
         if self.points is None:
             out = rows.data @ self.coef + self.intercept
         else:

@@ -1,5 +1,6 @@
 """From an estimator's parameters to its kernel."""
 
+from math import prod
 from typing import Any
 
 import numpy as np
@@ -11,11 +12,12 @@ from sklearn.utils.extmath import row_norms
 from tsvm_lib._support import Array
 from tsvm_lib.kernels.base import Kernel
 from tsvm_lib.kernels.custom import FunctionKernel, PrecomputedKernel
-from tsvm_lib.kernels.vector import VectorKernel
+from tsvm_lib.kernels.vector import FORMULAS, VectorKernel
 
-FORMULAS = ("linear", "poly", "rbf", "sigmoid")
 NAMES = (*FORMULAS, "precomputed")
-MOST_MADE_DENSE = 2**25  # entries
+MAX_MADE_DENSE = 2**25  # entries: 256 MB
+DENSE_SPEEDUP = 12  # an entry of a sparse product costs about this many dense ones
+BATCH_ENTRIES = 2**16  # X - mean is slow to write whole, and this much stays in cache
 
 
 def make_kernel(
@@ -41,7 +43,7 @@ def make_kernel(
         gamma = 1 / X.shape[1]
     centred = kernel in ("linear", "rbf")
     if sparse.issparse(X):  # centring makes rows dense, which is faster for an RBF on full rows
-        centred = kernel == "rbf" and X.shape[0] * X.shape[1] < min(12 * X.nnz, MOST_MADE_DENSE)
+        centred = kernel == "rbf" and prod(X.shape) < min(DENSE_SPEEDUP * X.nnz, MAX_MADE_DENSE)
     return VectorKernel(kernel, float(gamma), degree, coef0, means if centred else None)
 
 
@@ -63,9 +65,7 @@ def _scale_gamma(X: Any, share: Array, mean: float) -> float:
         if sparse.issparse(X):
             spread = share @ row_norms(X, squared=True) - X.shape[1] * mean**2
         else:
-            pieces = gen_batches(
-                len(X), 2**16 // X.shape[1] + 1
-            )  # X - mean, whole, is slow to write
+            pieces = gen_batches(len(X), BATCH_ENTRIES // X.shape[1] + 1)
             spread = sum(share[rows] @ row_norms(X[rows] - mean, squared=True) for rows in pieces)
         doubtful = not spread > 1e-12 * X.shape[1] * mean**2  # it may be rounding and no more
     if doubtful and (counted := X[share > 0]).min() == counted.max():

@@ -20,6 +20,8 @@ from tsvm_lib._support.validation import BOOLEAN, Rule, check_parameters, whole
 from tsvm_lib.datasets import Graph
 
 CACHE_BYTES = 2**28  # for all kernels together
+ENTRY_BYTES = 600  # roughly what Python's own objects add to each entry of the cache
+NODE_OR_EDGE_BYTES = 128  # roughly, as Python objects
 COMMON = 1 / 16  # parts found in more than this share of the objects are faster in a dense product
 
 
@@ -97,7 +99,8 @@ class _CountingKernel(BaseEstimator):
             tally = Counter(self._parts(item))
             counts = np.fromiter(tally.values(), float)
             found = _Counts(np.fromiter(tally, np.int64), counts, float(np.sqrt(counts @ counts)))
-            _cache.keep((settings, item), found, 600 + 2 * counts.nbytes + self._n_bytes(item))
+            n_bytes = ENTRY_BYTES + found.parts.nbytes + counts.nbytes + self._n_bytes(item)
+            _cache.keep((settings, item), found, n_bytes)
         return found
 
 
@@ -113,7 +116,8 @@ def _inner_products(A: sparse.csr_array, B: sparse.csr_array) -> Array:
     """A B'. Sums of whole numbers are exact, so how the columns are split changes no digit."""
     in_A, in_B = (np.bincount(M.indices, minlength=M.shape[1]) / M.shape[0] for M in (A, B))
     share = np.minimum(in_A, in_B)
-    common, rare = np.flatnonzero(share > COMMON), np.flatnonzero((share > 0) & (share <= COMMON))
+    common = np.flatnonzero(share > COMMON)
+    rare = np.flatnonzero((share > 0) & (share <= COMMON))
     K = (A[:, rare] @ B[:, rare].T).toarray()
     K += A[:, common].toarray() @ B[:, common].toarray().T
     return K
@@ -125,6 +129,8 @@ def _hash(part: Any) -> int:
 
 class SpectrumKernel(_CountingKernel):
     """Counts the pairs of equal substrings of length k (Leslie, Eskin and Noble, 2002).
+
+        k(s, t) = sum over strings u of length k of (times u occurs in s) (times u occurs in t)
 
     Any characters will do, and case matters. A string with no substring to count, being too
     short, has the value 0 with every string, itself included.
@@ -172,6 +178,8 @@ class SpectrumKernel(_CountingKernel):
 
 class WeisfeilerLehmanKernel(_CountingKernel):
     """Counts the pairs of nodes whose surroundings look alike (Shervashidze and others, 2011).
+
+        k(G, H) = sum over rounds and names u of (nodes of G named u) (nodes of H named u)
 
     Each round renames every node after its own name and its neighbours' names. The parts are the
     names from all rounds, the given labels included.
@@ -221,7 +229,7 @@ class WeisfeilerLehmanKernel(_CountingKernel):
             yield from names
 
     def _n_bytes(self, item: Graph) -> int:
-        return 128 * (len(item.node_labels) + len(item.edges))
+        return NODE_OR_EDGE_BYTES * (len(item.node_labels) + len(item.edges))
 
 
 def _neighbours(graph: Graph) -> list[set[int]]:

@@ -8,18 +8,27 @@ from scipy import sparse
 from sklearn.utils.extmath import row_norms, safe_sparse_dot
 
 from tsvm_lib._support import Array, jit
-from tsvm_lib.kernels.base import Kernel, Points
+from tsvm_lib.kernels.base import Kernel
+from tsvm_lib.kernels.points import Points
 
-RBF_UNIT = float(np.sqrt(2 / np.log(2)))
-SINGLE_ROUNDING = float(np.finfo(np.float32).eps)
+FORMULAS = ("linear", "poly", "rbf", "sigmoid")
+RBF_UNIT = float(np.sqrt(2 / np.log(2)))  # exp(-|d|^2) = 2^(-|RBF_UNIT d|^2 / 2); base 2 is faster
+DENSE_TILE = (512, 512)  # it stays in the processor's cache from the product to the exp
+SPARSE_TILE_VALUES = 2**19  # likewise
+MIN_SPARSE_TILE_HEIGHT = 8  # each sparse product has a fixed cost too
 
 
 @dataclass
 class VectorKernel(Kernel):
     """A kernel that is a function of x.x' and the two norms, so one matrix product serves a block.
 
-    Rows are measured from `centre`. That changes no linear or RBF machine, and keeps a large
-    offset from swallowing the digits that tell rows apart. Preparing also folds gamma in.
+        linear    k(x, x') = x.x'
+        poly      k(x, x') = (gamma x.x' + coef0)^degree
+        rbf       k(x, x') = exp(-gamma |x - x'|^2), where |x - x'|^2 = |x|^2 + |x'|^2 - 2 x.x'
+        sigmoid   k(x, x') = tanh(gamma x.x' + coef0)
+
+    centre : (n_features,), the origin that rows are measured from. It changes no linear or RBF
+        machine, and keeps a large offset from swallowing the digits that tell rows apart.
     """
 
     name: str = "rbf"
@@ -33,12 +42,13 @@ class VectorKernel(Kernel):
         return self.centre is not None
 
     def prepare(self, X: Any) -> Points:
+        """Centre the rows, and scale them by sqrt(gamma) so that their products include it."""
         if self.centre is not None:
             X = (X.toarray() if sparse.issparse(X) else X) - self.centre
         elif self.name != "linear":
             X = X.astype(np.result_type(X.dtype, np.float32))  # a copy
         with np.errstate(over="ignore"):
-            if self.name != "linear":  # the compiled loop for the RBF works in base 2
+            if self.name != "linear":
                 X *= self.gamma**0.5 * (RBF_UNIT if self.name == "rbf" else 1)
             half_norms = row_norms(X, squared=True) / 2
             largest = 2 * half_norms.sum()
@@ -56,15 +66,16 @@ class VectorKernel(Kernel):
             products = np.ascontiguousarray(products)
         if self.name != "rbf":
             return self._from_products(products)
-        jit.gaussian_in_place(products, A.extra, B.extra)
+        jit.gaussian_in_place(products, A.half_norms, B.half_norms)
         return products
 
     def apply(self, A: Points, B: Points, coefs: Array) -> Array:
         if self.name == "linear" and B.data.dtype == np.float64 and not sparse.issparse(coefs):
-            return A.data @ (B.data.T @ coefs)
+            return A.data @ (B.data.T @ coefs)  # through w, with no kernel value computed
         return super().apply(A, B, coefs)
 
     def _from_products(self, products: Array) -> Array:
+        """k from the prepared rows' inner products, which it overwrites. Not for the RBF."""
         if self.name == "linear":
             return products
         products += float(self.coef0)
@@ -80,21 +91,10 @@ class VectorKernel(Kernel):
     def diagonal(self, points: Points) -> Array:
         if self.name == "rbf":
             return np.ones(len(points))
-        return self._from_products(2 * points.extra)
-
-    def rounding(self, points: Points) -> Array:
-        if self.name == "rbf":
-            return SINGLE_ROUNDING * (1 + 2 * points.extra)
-        largest = 2 * np.sqrt(points.extra) * np.sqrt(points.extra.max())  # Cauchy-Schwarz
-        if self.name != "linear":
-            largest += abs(self.coef0)
-        power = self.degree if self.name == "poly" else 1
-        return SINGLE_ROUNDING * (1 + power) * largest**power
-
-    def cost(self, points: Points) -> float:
-        return np.inf if sparse.issparse(points.data) else points.data.shape[1]
+        return self._from_products(2 * points.half_norms)
 
     def tile(self, B: Points) -> tuple[int, int]:
         if sparse.issparse(B.data):  # cutting sparse columns costs more than it saves
-            return max(8, 2**19 // max(len(B), 1)), max(len(B), 1)
-        return 512, 512
+            width = max(len(B), 1)
+            return max(MIN_SPARSE_TILE_HEIGHT, SPARSE_TILE_VALUES // width), width
+        return DENSE_TILE

@@ -16,6 +16,7 @@ from scipy import sparse
 from tsvm_lib._support import Array
 from tsvm_lib._support.sampling import evenly, projection
 from tsvm_lib._support.threads import each
+from tsvm_lib.gram.advice import float32_error, value_cost
 from tsvm_lib.kernels import Kernel, Points, make_kernel
 from tsvm_lib.learned.geometry import Geometry, Shape, fit_geometry, total_variance
 from tsvm_lib.learned.views import continuous_views, densified, make_views
@@ -84,13 +85,16 @@ CANDIDATES = (
 
 
 class _Parts(Points):
-    """The same rows as each candidate sees them."""
+    """The same rows as each candidate sees them: `data` holds one Points a candidate."""
+
+    def __len__(self) -> int:
+        return len(self.data[0])
 
     def __getitem__(self, index: Any) -> Points:
-        return _Parts([part[index] for part in self.data], self.extra[index])
+        return _Parts([part[index] for part in self.data])
 
     def single(self) -> Points:
-        return _Parts([part.single() for part in self.data], self.extra)
+        return _Parts([part.single() for part in self.data])
 
 
 @dataclass(frozen=True)
@@ -124,7 +128,7 @@ class LearnedKernel(Kernel):
             parts.append(
                 term.kernel.prepare(term.candidate.coordinates(seen[view], found.get(view)))
             )
-        return _Parts(parts, np.zeros(X.shape[0]))
+        return _Parts(parts)
 
     def blocks(self, A: Points, B: Points) -> Iterator[Array]:
         """One block for each term."""
@@ -135,13 +139,6 @@ class LearnedKernel(Kernel):
 
     def block(self, A: Points, B: Points) -> Array:
         return reduce(iadd, self.blocks(A, B))
-
-    def rounding(self, points: Points) -> Array:
-        parts = zip(self.terms, points.data, strict=True)
-        return reduce(iadd, (t.factor * t.kernel.rounding(part) for t, part in parts))
-
-    def cost(self, points: Points) -> float:
-        return sum(t.kernel.cost(part) for t, part in zip(self.terms, points.data, strict=True))
 
     def tile(self, B: Points) -> tuple[int, int]:
         return self.terms[0].kernel.tile(B.data[0])
@@ -175,7 +172,19 @@ class LearnedKernel(Kernel):
         geometries = {view: self.geometries[view].only(needed[view]) for view in needed}
         kernel = replace(self, views=views, geometries=geometries, terms=terms)
         names = {c.name: shares[k] for c, k in zip(used, kept, strict=True)}
-        return kernel, _Parts([points.data[k] for k in kept], points.extra), names
+        return kernel, _Parts([points.data[k] for k in kept]), names
+
+
+@float32_error.register
+def _blend_error(kernel: LearnedKernel, points: Points) -> Array:
+    parts = zip(kernel.terms, points.data, strict=True)
+    return reduce(iadd, (term.factor * float32_error(term.kernel, part) for term, part in parts))
+
+
+@value_cost.register
+def _blend_cost(kernel: LearnedKernel, points: Points) -> float:
+    parts = zip(kernel.terms, points.data, strict=True)
+    return sum(value_cost(term.kernel, part) for term, part in parts)
 
 
 def all_candidates(X: Any, labeled: Array) -> tuple[LearnedKernel, Points]:
@@ -207,7 +216,7 @@ def all_candidates(X: Any, labeled: Array) -> tuple[LearnedKernel, Points]:
 
     terms, parts = zip(*chain(*each(study, views)), strict=True)
     kernel = LearnedKernel(views, geometries, list(terms), not sparse.issparse(X))
-    return kernel, _Parts(parts, np.zeros(len(anchor_of)))
+    return kernel, _Parts(parts)
 
 
 def _shapes(candidates: list[Candidate], source: Source) -> list[Shape]:
