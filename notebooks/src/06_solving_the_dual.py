@@ -335,7 +335,7 @@ pd.DataFrame(agreement).T
 # `solver="smo"` takes the same step with the same rule. The rest of it serves to make steps and
 # kernel values cheap, and to escape where pairs are slow.
 #
-# - **Working sets** (`solvers/smo.py`). Pairs move among some hundreds of violators, so a step
+# - **Working sets** (`solvers/fast/smo.py`). Pairs move among some hundreds of violators, so a step
 #   updates a short gradient, in compiled code. The price is more steps, as the best pair may lie
 #   outside the set.
 # - **Batches and a cache** (`gram/cached.py`). Many rows of $K$ come from one matrix product, and
@@ -344,12 +344,12 @@ pd.DataFrame(agreement).T
 #   few rows. They must be checked again at the end.
 # - **Single precision**, where the tolerance allows. An instruction then handles twice as many
 #   numbers, but gradients that rounding leaves in doubt must be recomputed in double precision.
-# - **Leaps.** With a large $C$ or unscaled features, pairs zigzag along a narrow valley. The solver
-#   then jumps along their recent trend, and keeps the jump only if $D$ rises.
-# - **Newton's method** (`solvers/newton.py`), for a linear kernel and for a small set that still
-#   zigzags. Its steps are few, but each is a factorisation.
-# - **Single coefficients** (`solvers/coordinate.py`), for a linear kernel on sparse rows. With $w$
-#   at hand $K$ is not needed, but the sum must be held by a penalty, and repaired afterwards.
+# - **Extrapolation.** With a large $C$ or unscaled features, pairs zigzag along a narrow valley.
+#   The solver then jumps along their recent trend, and keeps the jump only if $D$ rises.
+# - **Newton's method** (`solvers/fast/newton.py`), for a linear kernel and for a small set that
+#   still zigzags. Its steps are few, but each is a factorisation.
+# - **Single coefficients** (`solvers/fast/coordinate.py`), for a linear kernel on sparse rows. With
+#   $w$ at hand $K$ is not needed, but the sum must be held by a penalty, and repaired afterwards.
 #
 # The library's `solver="chunking"` is our loop with larger chunks, and solves each by SMO.
 #

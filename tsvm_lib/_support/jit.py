@@ -16,6 +16,7 @@ from tsvm_lib._support.jit_cache import cached
 MAX_WORKING_SET = 2048  # an index must fit in the low bits of a key; see `_key`
 _INDEX_BITS = MAX_WORKING_SET - 1
 _BLOCKED = 1e30  # added to a gradient to take its coefficient out of a choice
+_LANES = 32  # running maxima, kept side by side so that they vectorise
 
 
 def compiled(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -27,6 +28,7 @@ def compiled(function: Callable[..., Any]) -> Callable[..., Any]:
 # Kernel rows. libm's exp takes one number at a time; these polynomials vectorise.
 
 
+# 2**r = sum_k (r ln 2)^k / k!, and 13 terms reach float64's precision for |r| <= 1/2.
 _TAYLOR = tuple(np.cumprod([1.0, *(np.log(2) / np.arange(1, 13))]).tolist())
 
 
@@ -45,6 +47,7 @@ def _exp2_single(x: np.float32) -> np.float32:
 
 @compiled
 def _exp2_double(x: float) -> float:
+    """As `_exp2_single`, in float64, which has 52 bits below its exponent in place of 23."""
     x = max(x, -500.0)
     shifted = x + 1.5 * 2**52
     r = x - (shifted - 1.5 * 2**52)
@@ -110,20 +113,22 @@ def scatter(block: Array, rows: Array, columns: Array, out: Array) -> None:
 
 
 @compiled
-def extremes(gradient: Array, a: Array, lo: Array, hi: Array, group: Array, out: Array) -> float:
-    """Per group, the largest gradient that may rise and the smallest that may fall.
+def intercept_range(
+    gradient: Array, a: Array, lo: Array, hi: Array, group: Array, out: Array
+) -> float:
+    """Put each group's least and greatest b in `out` (2, n_groups), and return the KKT violation.
 
-    They go to out[0] and out[1]. Returns the KKT violation: the most that one exceeds the other.
+    The least is the largest gradient that may rise, and the greatest the smallest that may fall.
     """
     violation = 0.0
     for g in range(out.shape[1]):
-        top, bottom = -np.inf, np.inf
+        least, greatest = -np.inf, np.inf
         for k in range(len(a)):
             slope, member = gradient[k], group[k] == g
-            top = np.fmax(top, slope if member & (a[k] < hi[k]) else -np.inf)
-            bottom = np.fmin(bottom, slope if member & (a[k] > lo[k]) else np.inf)
-        out[0, g], out[1, g] = top, bottom
-        violation = max(violation, top - bottom)
+            least = np.fmax(least, slope if member & (a[k] < hi[k]) else -np.inf)
+            greatest = np.fmin(greatest, slope if member & (a[k] > lo[k]) else np.inf)
+        out[0, g], out[1, g] = least, greatest
+        violation = max(violation, least - greatest)
     return violation
 
 
@@ -150,23 +155,30 @@ def smo_steps(
     """Move pairs of `a`, in place, until their violation is `reduction` times what it was.
 
     `residual` is the gradient less the intercept. Pairs are chosen by the second-order rule of
-    Fan, Chen and Lin (2005). Returns the number of steps.
+    Fan, Chen and Lin (2005). A step adds (g_i - g_j) / (K_ii + K_jj - 2 K_ij) to a_i, and takes it
+    from a_j, as far as the bounds allow. Returns the number of steps.
+
+    K : (size, size), float32 or float64. The other arrays are (size,).
     """
     size, n_groups, real = len(a), group.max() + 1, K.dtype.type
-    unit = extremes(residual, a, lo, hi, group, np.empty((2, n_groups)))
+    unit = intercept_range(residual, a, lo, hi, group, np.empty((2, n_groups)))
     if unit == 0:
         return 0
     gradient = (residual / unit + 4).astype(K.dtype)  # positive and of order 1, for `_key`
     diagonal = np.diag(K).copy()
     typical = real(np.abs(diagonal).mean() + (1e-30 if K.itemsize == 4 else 1e-305))
-    flat = real(typical * (1e-7 if K.itemsize == 4 else 1e-14))
+    # A smaller curvature is only rounding, and a step must not divide by it.
+    min_curvature = real(typical * (1e-7 if K.itemsize == 4 else 1e-14))
+    # 0 where a coefficient of the group may move that way: adding is faster than branching.
     no_rise = np.full((n_groups, size), real(_BLOCKED))
     no_fall = no_rise.copy()
     for k in range(size):
         no_rise[group[k], k] = 0 if a[k] < hi[k] else _BLOCKED
         no_fall[group[k], k] = 0 if a[k] > lo[k] else _BLOCKED
 
-    i, j, g, change, steps, idle = 0, 0, 0, real(0), 0, 0
+    i, j, change = 0, 0, real(0)  # the last step, which the gradient has yet to follow
+    g, steps = 0, 0  # the groups take turns
+    idle = 0  # turns since the last step
     while steps < max_steps and idle < n_groups:
         g = g + 1 if g + 1 < n_groups else 0
         # Apply the last step, and find i: the steepest coefficient that may rise.
@@ -180,20 +192,21 @@ def smo_steps(
         i = int(best & _INDEX_BITS)
 
         # Find j: the partner that may fall and gains the most, slope^2 / curvature.
-        row_i, blocked, top, own = K[i], no_fall[g], gradient[i], diagonal[i]
+        row_i, blocked = K[i], no_fall[g]
+        gradient_i, diagonal_i = gradient[i], diagonal[i]
         best, steepest = np.int32(-1), np.int32(0)
         for k in range(size):
-            slope = max(top - gradient[k] - blocked[k], real(0))
-            curvature = max(own + diagonal[k] - row_i[k] - row_i[k], flat)
+            slope = max(gradient_i - gradient[k] - blocked[k], real(0))
+            curvature = max(diagonal_i + diagonal[k] - row_i[k] - row_i[k], min_curvature)
             best = max(best, _key(slope * slope * typical / curvature, k))
             steepest = max(steepest, np.float32(slope).view(np.int32))
         if np.int32(steepest).view(np.float32) <= reduction:
             continue
         j = int(best & _INDEX_BITS)
 
-        curvature = max(own + diagonal[j] - row_i[j] - row_i[j], flat)
+        curvature = max(diagonal_i + diagonal[j] - row_i[j] - row_i[j], min_curvature)
         room_i, room_j = hi[i] - a[i], a[j] - lo[j]
-        step = min(unit * (top - gradient[j]) / curvature, room_i, room_j)
+        step = min(unit * (gradient_i - gradient[j]) / curvature, room_i, room_j)
         a[i] = hi[i] if step == room_i else a[i] + step
         a[j] = lo[j] if step == room_j else a[j] - step
         for k in (i, j):
@@ -254,17 +267,18 @@ def coordinate_pass(
 @compiled
 def largest_in_rows(matrix: Array, columns: Array, values: Array) -> None:
     """Each row's largest entries, at most 32, go to `values`, and their places to `columns`."""
-    last, tops = values.shape[1] - 1, np.empty(32)
+    last = values.shape[1] - 1
+    maxima = np.empty(_LANES)
     for i in range(matrix.shape[0]):
         row, best, where = matrix[i], values[i], columns[i]
         best[:] = -np.inf
         # 32 entries are at least the smallest of 32 maxima, which are quick to find.
-        tops[:] = -np.inf
-        for start in range(0, len(row) - 31, 32):
-            part = row[start : start + 32]
+        maxima[:] = -np.inf
+        for start in range(0, len(row) - _LANES + 1, _LANES):
+            part = row[start : start + _LANES]
             for j in range(len(part)):
-                tops[j] = max(tops[j], part[j])
-        threshold = tops.min()
+                maxima[j] = max(maxima[j], part[j])
+        threshold = maxima.min()
         for j in range(len(row)):
             if row[j] >= threshold and row[j] > best[last]:
                 k = last

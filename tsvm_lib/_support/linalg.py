@@ -8,9 +8,10 @@ from tsvm_lib._support import Array
 def inverse_root(K: Array, cutoff: float, least: float = 0) -> Array:
     """P with P'KP = I, over the eigenvalues above `cutoff` times the largest, and above `least`.
 
-    If K holds the inner products of some vectors, P combines them into an orthonormal basis.
-    The longest directions come first.
+    If K (n, n) holds the inner products of some vectors, P (n, rank) combines them into an
+    orthonormal basis. The longest directions come first.
     """
     values, vectors = np.linalg.eigh(K)
-    kept = np.flatnonzero(values > max(cutoff * np.abs(values).max(initial=0), least))[::-1]
+    threshold = max(cutoff * np.abs(values).max(initial=0), least)
+    kept = np.flatnonzero(values > threshold)[::-1]
     return vectors[:, kept] / np.sqrt(values[kept])

@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
+from math import ceil
 from typing import Any
 
 from joblib import cpu_count
@@ -46,9 +47,9 @@ def threads(n_jobs: int | None) -> Iterator[None]:
         _n_threads.reset(token)
 
 
-def spans(length: int, most: int) -> list[slice]:
-    """Cut range(length) into equal slices of at most `most`."""
-    count = -(-length // max(most, 1))
+def spans(length: int, max_length: int) -> list[slice]:
+    """Cut range(length) into equal slices of at most `max_length`."""
+    count = ceil(length / max(max_length, 1))
     return [slice(length * k // count, length * (k + 1) // count) for k in range(count)]
 
 

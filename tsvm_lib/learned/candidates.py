@@ -178,7 +178,8 @@ class LearnedKernel(Kernel):
 @float32_error.register
 def _blend_error(kernel: LearnedKernel, points: Points) -> Array:
     parts = zip(kernel.terms, points.data, strict=True)
-    return reduce(iadd, (term.factor * float32_error(term.kernel, part) for term, part in parts))
+    errors = (term.factor * np.asarray(float32_error(term.kernel, part)) for term, part in parts)
+    return reduce(iadd, errors)
 
 
 @value_cost.register

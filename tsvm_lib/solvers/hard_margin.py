@@ -8,15 +8,19 @@ from collections.abc import Callable
 
 import numpy as np
 
+from tsvm_lib._support import Array
 from tsvm_lib.problem import Problem, Solution
 from tsvm_lib.solvers.fast.iterate import Iterate, on_gram
 
 Solve = Callable[[Problem, Solution | None], Solution]
 
 # Margins as a share of the data's radius. Below them, rounding decides the answer.
-NARROWEST = 3e-5
-NARROWEST_WITH_FEATURES = 3e-8  # w = F'a keeps twice the digits that K a does
-TRIAL = 500  # rows in a quick trial
+MIN_MARGIN = 3e-5
+MIN_MARGIN_WITH_FEATURES = 3e-8  # w = F'a keeps twice the digits that K a does
+TRIAL_ROWS = 500  # few enough to be one working set
+BASE_CAP = 10  # times |z| / k(x, x), the coefficient with which one row fits its own target
+CAP_GROWTH = 30  # each cap costs a solve, so take long strides
+MAX_CAP = 1e305  # near the end of float64
 
 
 def is_hard(problem: Problem) -> bool:
@@ -25,6 +29,7 @@ def is_hard(problem: Problem) -> bool:
 
 
 def refusal(problem: Problem) -> ValueError:
+    """The error for a problem whose margin cannot be computed."""
     if is_hard(problem):
         return ValueError(
             "A hard margin (C=inf) needs separable classes, and this kernel does not separate "
@@ -39,31 +44,41 @@ def refusal(problem: Problem) -> ValueError:
 
 def too_narrow(solution: Solution, with_features: bool) -> bool:
     """Any feasible a proves that the margin is at most |w| / z.a."""
-    p, narrowest = solution.problem, NARROWEST_WITH_FEATURES if with_features else NARROWEST
-    size = p.z @ solution.a / np.abs(p.z).max()
-    if size <= 0:
+    p = solution.problem
+    min_margin = MIN_MARGIN_WITH_FEATURES if with_features else MIN_MARGIN
+    alpha_sum = p.z @ solution.a / np.abs(p.z).max()
+    if alpha_sum <= 0:
         return False
-    return solution.squared_norm / size <= narrowest**2 * (p.gram.typical * size)
+    # |w| / alpha_sum <= min_margin * radius, squared, and arranged so that nothing overflows.
+    return solution.squared_norm / alpha_sum <= min_margin**2 * (p.gram.typical * alpha_sum)
 
 
 def solve(problem: Problem, solve_capped: Solve, solver_name: str) -> Solution:
+    """Solve `problem` through `solve_capped`, which takes finite bounds, or raise ValueError."""
     p = on_gram(problem)
     if solver_name.startswith("cvxpy") and is_hard(p):
         return _solve_uncapped(p, solve_capped, with_features=solver_name == "cvxpy-primal")
     if p.total.any():
         raise refusal(p)
     movable = np.flatnonzero(p.lo < p.hi)
-    if len(movable) > 2 * TRIAL and p.gram.features is None:
-        # If some rows cannot be separated then all cannot, and that is found far sooner.
-        # Try a thin sample, and then the whole neighbourhood of its hardest row.
-        nothing = Iterate.zero(p)
-        sample = np.random.default_rng(0).choice(movable, TRIAL, replace=False)
-        trial = _raise_cap(nothing.restricted(sample).problem, solve_capped)
-        hardest = p.point[sample[[np.abs(trial.a).argmax()]]]
-        distance = (p.gram.diagonal() - 2 * p.gram.dot(hardest, np.ones(1)))[p.point[movable]]
-        nearest = movable[np.argsort(distance, kind="stable")[:TRIAL]]
-        _raise_cap(nothing.restricted(nearest).problem, solve_capped)
+    if len(movable) > 2 * TRIAL_ROWS and p.gram.features is None:
+        _try_subsets(p, movable, solve_capped)
     return _raise_cap(p, solve_capped)
+
+
+def _try_subsets(p: Problem, movable: Array, solve_capped: Solve) -> None:
+    """If some rows cannot be separated then all cannot, and that refusal comes far sooner.
+
+    Try a thin sample, and then the whole neighbourhood of its hardest row.
+    """
+    zero = Iterate.zero(p)
+    sample = np.random.default_rng(0).choice(movable, TRIAL_ROWS, replace=False)
+    trial = _raise_cap(zero.restricted(sample).problem, solve_capped)
+    hardest = p.point[sample[np.abs(trial.a).argmax()]]
+    # |x - h|^2 in feature space is k(x, x) - 2 k(x, h), and a constant.
+    distance = p.gram.diagonal() - 2 * p.gram.dot(np.array([hardest]), np.ones(1))
+    nearest_first = movable[np.argsort(distance[p.point[movable]], kind="stable")]
+    _raise_cap(zero.restricted(nearest_first[:TRIAL_ROWS]).problem, solve_capped)
 
 
 def _solve_uncapped(p: Problem, solve_in_cvxpy: Solve, with_features: bool) -> Solution:
@@ -80,14 +95,18 @@ def _solve_uncapped(p: Problem, solve_in_cvxpy: Solve, with_features: bool) -> S
 
 
 def _raise_cap(p: Problem, solve_capped: Solve) -> Solution:
-    soft, cap = None, 10 * float(np.abs(p.z).max()) / (p.gram.typical or 1.0)
-    while soft is None or np.abs(soft.a).max() >= cap > 0:
-        cap *= 30
-        if cap > 1e305:
+    """Solve with ever larger bounds, until no coefficient reaches them."""
+    cap = BASE_CAP * float(np.abs(p.z).max()) / (p.gram.typical or 1.0)
+    soft = None
+    while True:
+        cap *= CAP_GROWTH
+        if cap > MAX_CAP:
             raise refusal(p)
         lo, hi = p.lo.clip(min=-cap), p.hi.clip(max=cap)
         soft = solve_capped(Problem(p.gram, p.z, lo, hi, p.total, p.point, p.group), soft)
         if too_narrow(soft, p.gram.features is not None):
             raise refusal(p)
-    soft.problem = p
-    return soft
+        reaches_cap = cap > 0 and np.abs(soft.a).max() >= cap
+        if not reaches_cap:
+            soft.problem = p
+            return soft

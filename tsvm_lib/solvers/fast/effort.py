@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 @dataclass
 class Effort:
+    """A budget of `limit` steps, which the stages of one solve share."""
+
     limit: int
     report: Callable[[float], None] | None = None  # hears the violation after each batch of steps
     steps: int = 0

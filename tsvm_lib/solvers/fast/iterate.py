@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tsvm_lib._support import Array, jit
+from tsvm_lib._support import Array
 from tsvm_lib.gram import as_gram
 from tsvm_lib.problem import Problem, Solution
+from tsvm_lib.solvers.fast import kkt
 
 
 @dataclass
@@ -26,10 +27,11 @@ class Iterate(Solution):
     @property
     def intercept_range(self) -> tuple[Array, Array]:
         """As in Solution, by a compiled loop."""
-        _, least, greatest = extremes(self.problem, self.a, self.gradient)
+        _, least, greatest = kkt.intercept_range(self.problem, self.a, self.gradient)
         return least, greatest
 
     def exact_scores(self, rows: Array) -> Array:
+        """(K a)[rows], computed afresh in float64."""
         coefs = self.problem.by_point(self.a)
         support = np.flatnonzero(coefs)
         return self.problem.gram.exact_dot(rows, support, coefs[support])
@@ -63,15 +65,3 @@ def on_gram(p: Problem) -> Problem:
     if not isinstance(p.gram, np.ndarray):
         return p
     return Problem(as_gram(p.gram), p.z, p.lo, p.hi, p.total, p.point, p.group)
-
-
-def extremes(p: Problem, a: Array, gradient: Array) -> tuple[float, Array, Array]:
-    """The KKT violation, and each group's least and greatest b."""
-    out = np.empty((2, len(p.total)))
-    return jit.extremes(gradient, a, p.lo, p.hi, p.group, out), out[0], out[1]
-
-
-def violations(p: Problem, a: Array, residual: Array) -> Array:
-    """Each coefficient's KKT violation, given gradient - b. Negative where it holds with room."""
-    rise = np.where(a < p.hi, residual, -np.inf)
-    return np.maximum(rise, np.where(a > p.lo, -residual, -np.inf))
