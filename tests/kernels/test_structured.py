@@ -66,6 +66,15 @@ def case(request):
     return kernel, [splice.X[i] for i in rows], splice.y[rows]
 
 
+def uncached(kernel):
+    """The same kernel in a class of its own, for which nothing has been counted yet."""
+
+    class Fresh(type(kernel)):
+        pass
+
+    return Fresh(**kernel.get_params())
+
+
 def test_spectrum_by_hand():
     words = ["banana", "ananas"]  # ba, 2 an, 2 na against 2 an, 2 na, as
     assert_array_equal(SpectrumKernel(2, normalize=False)(words), [[9, 8], [8, 9]])
@@ -105,10 +114,10 @@ def test_numbering_of_nodes_and_listing_of_edges_do_not_matter(graph, data):
     assert_array_equal(K, np.full((2, 2), K[0, 0]))
 
 
-def test_values_do_not_depend_on_the_other_objects(case, monkeypatch):
+def test_values_do_not_depend_on_the_other_objects(case):
     kernel, X, _ = case
     K = kernel(X)
-    monkeypatch.setattr(structured, "_cache", structured._Cache())
+    kernel = uncached(kernel)
     assert_array_equal(kernel(X[:20:-3], X[5:9]), K[:20:-3, 5:9])
     assert kernel([X[3]], [X[100]]) == K[3, 100]
     assert_array_equal(K, K.T)
@@ -118,8 +127,7 @@ def test_values_do_not_depend_on_the_other_objects(case, monkeypatch):
 
 def test_equal_labels_match_whatever_their_type(monkeypatch):
     monkeypatch.setattr(structured, "CACHE_BYTES", 0)
-    monkeypatch.setattr(structured, "_cache", structured._Cache())
-    kernel = WeisfeilerLehmanKernel()
+    kernel = uncached(WeisfeilerLehmanKernel())
     numbers = [([1, 0], [(0, 1)]), (np.array([1.0, 0]), np.array([[0, 1]])), ([True, 0], [[1, 0]])]
     assert_allclose(kernel(numbers), 1)
     assert_allclose(kernel([PATH, (np.array(["C", "C", "O"]), PATH.edges), ("CCO", PATH.edges)]), 1)
@@ -155,11 +163,16 @@ def test_each_object_is_counted_once_and_the_cache_is_bounded(monkeypatch):
     clone(Watched())(X[:50], X)
     assert counted == X
     monkeypatch.setattr(structured, "CACHE_BYTES", 10_000)
-    monkeypatch.setattr(structured, "_cache", structured._Cache())
-    assert_array_equal(Watched()(X, X), K)
-    assert 0 < len(structured._cache) < 20
-    Watched()(["a" * 20_000])
-    assert all(len(item) < 20_000 for _, item in structured._cache)
+    kernel = uncached(Watched())
+    assert_array_equal(kernel(X, X), K)
+    counted.clear()
+    kernel(X[-1:])
+    assert counted == []  # the latest is kept
+    kernel(X[-20:])
+    assert X[-20] in counted  # but twenty do not fit
+    long = "a" * 20_000
+    kernel([long], [long])
+    assert counted.count(long) == 2
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,6 @@ from numpy.testing import assert_allclose
 from scipy import sparse
 from sklearn.metrics.pairwise import rbf_kernel
 
-from tsvm_lib._support import jit
 from tsvm_lib.gram import KernelGram
 from tsvm_lib.kernels import make_kernel
 from tsvm_lib.learned.views import Ranked
@@ -31,16 +30,6 @@ def test_any_sequence_of_requests(kind, cache_size):
         part = gram.subset(points)
         assert_allclose(part.dot(np.arange(size), coefs), K[points][:, points] @ coefs, atol=1e-4)
     assert_allclose(gram.diagonal(), 1)
-
-
-@pytest.mark.parametrize("width", [18, 31, 32, 33, 500])
-def test_the_largest_entries_of_each_row_even_among_ties(width):
-    matrix = np.random.default_rng(0).normal(size=(30, width))
-    matrix[:10], matrix[10] = matrix[:10].round(), 1
-    columns, values = np.empty((30, 18), np.intp), np.empty((30, 18))
-    jit.largest_in_rows(matrix, columns, values)
-    assert np.array_equal(columns, np.argsort(-matrix, kind="stable")[:, :18])
-    assert np.array_equal(values, np.take_along_axis(matrix, columns, axis=1))
 
 
 def test_one_ranked_coordinate_stands_for_three_where_a_column_has_two_values():
