@@ -40,7 +40,11 @@ from tsvm_lib.learned.candidates import LEAST_WEIGHT, all_candidates
 from tsvm_lib.learned.views import make_views
 from tsvm_lib.model_selection import hide_labels
 from tsvm_lib.plots import learned
-from tsvm_lib.tuning import leave_one_out as evidence
+from tsvm_lib.tuning.calibration import LABEL_NOISE
+from tsvm_lib.tuning.evidence import TEMPERING
+from tsvm_lib.tuning.leave_one_out import SLOPES
+from tsvm_lib.tuning.ridge import INTERCEPT_VARIANCE, RIDGES, ridge_path
+from tsvm_lib.tuning.vote import pool_vote, vote_weight
 
 plots.use_style()
 n_rows, n_draws = {"quick": (400, 5), "full": (2000, 10)}[preset]
@@ -206,9 +210,9 @@ def leave_one_out(K: np.ndarray, y: np.ndarray, ridge: float) -> tuple[np.ndarra
 
 # %%
 y = given[labeled]
-K = matrices["given: graph 16"][np.ix_(labeled, labeled)] + evidence.INTERCEPT_VARIANCE
-_, library = evidence.ridge_path(K, y[:, None], np.ones(len(y)))
-for ridge, library_scores in zip(evidence.RIDGES, library, strict=True):
+K = matrices["given: graph 16"][np.ix_(labeled, labeled)] + INTERCEPT_VARIANCE
+_, library = ridge_path(K, y[:, None], np.ones(len(y)))
+for ridge, library_scores in zip(RIDGES, library, strict=True):
     _, scores = leave_one_out(K, y, ridge)
     for i in range(len(y)):
         rest = np.arange(len(y)) != i
@@ -235,7 +239,7 @@ for ridge, library_scores in zip(evidence.RIDGES, library, strict=True):
 # $$
 #
 # - **The labels** speak through the first term. Its $L$ predictions share nearly all their training
-#   rows, so they are not independent evidence, and $\tau < 1$ discounts them.
+#   rows, so they are not independent evidence, and $\tau < 1$ discounts, or *tempers*, them.
 # - **The pool** votes for hypotheses that split it cleanly. The vote grows with the share of the
 #   variance of $f$ over the pool that lies between the two predicted classes, and falls with the
 #   mean squared distance of $f$ from $\pm 1$. It also falls if a predicted class is too small to
@@ -262,20 +266,20 @@ for ridge, library_scores in zip(evidence.RIDGES, library, strict=True):
 # %%
 def log_belief(K: np.ndarray, ridge: float) -> tuple[float, float]:
     """What the labels say of one hypothesis, and what the pool says."""
-    K = K[:, labeled] + evidence.INTERCEPT_VARIANCE
+    K = K[:, labeled] + INTERCEPT_VARIANCE
     a, held_out = leave_one_out(K[labeled], y, ridge)
-    p = (1 - evidence.STRAY) * expit(2 * np.outer(evidence.SLOPES, y * held_out))
-    fit = np.log(p + evidence.STRAY / 2).sum(axis=1).max()
+    p = (1 - LABEL_NOISE) * expit(2 * np.outer(SLOPES, y * held_out))
+    fit = np.log(p + LABEL_NOISE / 2).sum(axis=1).max()
     share = np.full(pool.sum(), 1 / pool.sum())
-    return fit, evidence.pool_vote(K[pool] @ a[:, None], share, counts)
+    return fit, pool_vote(K[pool] @ a[:, None], share, counts)
 
 
 counts = np.unique(y, return_counts=True)[1]
-terms = np.array([[log_belief(K, ridge) for ridge in evidence.RIDGES] for K in matrices.values()])
+terms = np.array([[log_belief(K, ridge) for ridge in RIDGES] for K in matrices.values()])
 fit, vote = np.moveaxis(terms, -1, 0)
-prior, from_labels = np.log([[candidate.odds] for candidate in candidates]), evidence.TRUST * fit
+prior, from_labels = np.log([[candidate.odds] for candidate in candidates]), TEMPERING * fit
 loss, guess_loss = -np.sum(softmax(prior + from_labels) * fit), len(y) * stats.entropy(counts)
-from_pool = evidence.vote_weight(loss, guess_loss) * vote
+from_pool = vote_weight(loss, guess_loss) * vote
 weights = pd.Series(softmax(prior + from_labels + from_pool).sum(axis=1), list(matrices))
 
 # %% [markdown]

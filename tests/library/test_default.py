@@ -20,9 +20,9 @@ from tsvm_lib import TSVM, datasets, hide_labels
 from tsvm_lib.experiments import load_problems
 from tsvm_lib.learned.geometry import principal_axes
 from tsvm_lib.learned.views import make_views
-from tsvm_lib.tuning import study as choice
+from tsvm_lib.tuning import study
 from tsvm_lib.tuning.gain import estimate_gain
-from tsvm_lib.tuning.leave_one_out import RIDGES, ridge_path
+from tsvm_lib.tuning.ridge import RIDGES, ridge_path
 
 
 def errors(X, y, partial, **settings):
@@ -218,14 +218,14 @@ def test_a_sparse_view_stays_sparse_and_keeps_the_dense_views_distances(view):
 
 
 def test_keeps_up_with_the_svm_when_labels_outnumber_those_judged(monkeypatch):
-    monkeypatch.setattr(choice, "MOST_JUDGED_ROWS", 60)
+    monkeypatch.setattr(study, "MAX_LABELED_ROWS", 60)
     X, y = make_classification(3000, 20, n_informative=10, random_state=0)
     ours, plain = errors(X, y, hide_labels(y, 2000))
     assert ours < plain + 0.01
 
 
 def test_new_rows_are_labelled_as_well_as_the_pool(monkeypatch):
-    monkeypatch.setattr(choice, "MOST_POOL_ROWS", 700)
+    monkeypatch.setattr(study, "MAX_POOL_ROWS", 700)
     X, y = table("pendigits", 2000)
     model = TSVM().fit(X[:1200], hide_labels(y[:1200], 50))
     assert len(model.training_rows_) == 750

@@ -14,8 +14,8 @@ from tsvm_lib.kernels import Kernel
 from tsvm_lib.kernels.custom import PrecomputedKernel
 from tsvm_lib.model_selection import PartlyLabeledKFold
 from tsvm_lib.transduction.one_against_all import winners
+from tsvm_lib.tuning.calibration import probabilities, slope
 from tsvm_lib.tuning.gain import Gain, estimate_gain
-from tsvm_lib.tuning.leave_one_out import probabilities, slope
 from tsvm_lib.tuning.study import Selection, Study, make_study, sample_rows
 
 N_FOLDS = 5

@@ -15,8 +15,8 @@ from tsvm_lib.estimators.svm import SVM
 from tsvm_lib.kernels import Expansion
 from tsvm_lib.transduction import Round
 from tsvm_lib.transduction.one_against_all import winners
+from tsvm_lib.tuning.calibration import probabilities
 from tsvm_lib.tuning.gain import Gain
-from tsvm_lib.tuning.leave_one_out import probabilities
 
 # The attributes that cost work when first read, and the property of `Diagnostics` behind each.
 ON_DEMAND = {

@@ -1,15 +1,15 @@
 """Did the pool help? An estimate from the rows on which the two models disagree."""
 
 from dataclasses import dataclass
-from itertools import permutations
 
 import numpy as np
 from scipy.special import betaincinv
 
 from tsvm_lib._support import Array
-from tsvm_lib.tuning.leave_one_out import TRUST
+from tsvm_lib.tuning.evidence import TEMPERING
 
-CONFIDENCE = 0.9
+CONFIDENCE = 0.9  # a few dozen labels hold too few disputes for a stricter interval to tell much
+JEFFREYS_PRIOR = 0.5  # Beta(1/2, 1/2), the usual uninformative prior for a proportion
 
 
 @dataclass(frozen=True)
@@ -34,11 +34,26 @@ def estimate_gain(disagreement: float, model: Array, baseline: Array, truth: Arr
 
     The pool gives the first factor exactly. Held-out predictions of labelled rows give a Beta
     posterior for p. A dispute in which both are wrong is half a win.
+
+    model, baseline, truth : (n_held_out,), the two models' predicted classes and the true ones.
     """
-    wins, losses = (np.sum(x & ~y) for x, y in permutations((model == truth, baseline == truth)))
+    model_is_right = model == truth
+    baseline_is_right = baseline == truth
+    wins = np.sum(model_is_right & ~baseline_is_right)
+    losses = np.sum(baseline_is_right & ~model_is_right)
     draws = np.sum(model != baseline) - wins - losses
-    a, b = (0.5 + TRUST * (count + draws / 2) for count in (wins, losses))  # Jeffreys's prior
+
+    # p ~ Beta(a, b), whose quantile function is betaincinv.
+    a = JEFFREYS_PRIOR + TEMPERING * (wins + draws / 2)
+    b = JEFFREYS_PRIOR + TEMPERING * (losses + draws / 2)
     tail = (1 - CONFIDENCE) / 2
-    chances = a / (a + b), betaincinv(a, b, tail), betaincinv(a, b, 1 - tail)
-    estimate, low, high = (float(disagreement * (2 * p - 1)) for p in chances)
-    return Gain(estimate, low, high, float(disagreement))
+
+    def gain_at(p: float) -> float:
+        return float(disagreement * (2 * p - 1))
+
+    return Gain(
+        estimate=gain_at(a / (a + b)),
+        low=gain_at(betaincinv(a, b, tail)),
+        high=gain_at(betaincinv(a, b, 1 - tail)),
+        disagreement=float(disagreement),
+    )

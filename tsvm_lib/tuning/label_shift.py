@@ -18,6 +18,7 @@ SIGNIFICANCE = 0.1  # lenient, since a missed shift costs far more than a false 
 MAX_RATIO = 0.5  # a milder shift does no harm, and is mostly the luck of the draw
 N_REFERENCE_ROWS = 200  # a row like the pool's lies outside them all once in 201 times
 OUTLIER_SHARE = 0.05  # and two rows both lie in this outer share once in 400 times
+TIE_TOLERANCE = 1e-9  # rounding must not make an outlier of a row at the very threshold
 
 
 def share_ratios(pool_shares: Array, n_right: Array, n_labels: float) -> Array:
@@ -26,6 +27,7 @@ def share_ratios(pool_shares: Array, n_right: Array, n_labels: float) -> Array:
     pool_shares : (n_classes,), how a classifier divides the pool.
     n_right : (n_classes,), the held-out labels that it predicts. Wrong predictions do not count,
         because leaving a row out tilts the classifier towards the other classes.
+    n_labels : the number of labelled rows, of all classes.
     """
     ratios = np.ones(len(n_right))
     for code in np.flatnonzero(n_right):
@@ -41,16 +43,25 @@ def absent_classes(rbf: Kernel, points: Points, codes: Array, keys: Array) -> Ar
     """(n_classes,): whether each labelled row of a class is an outlier of the pool.
 
     An outlier is further from its nearest pool row than the pool's own rows are from theirs.
+    The RBF kernel measures that: the nearest row is the one with the largest value.
+
+    codes, keys : (n,), each point's class or -1, and its key for `sample`.
     """
-    pool, labeled = np.flatnonzero(codes < 0), np.flatnonzero(codes >= 0)
+    pool = np.flatnonzero(codes < 0)
+    labeled = np.flatnonzero(codes >= 0)
+    classes = codes[labeled]
+
     reference = sample(pool, keys, N_REFERENCE_ROWS)
     among_pool = rbf.matrix(points[reference], points[pool])
     among_pool[np.arange(len(reference)), np.searchsorted(pool, reference)] = 0  # not itself
-    nearest = rbf.matrix(points[labeled], points[pool]).max(axis=1)
+    reference_similarity = among_pool.max(axis=1)
+    labeled_similarity = rbf.matrix(points[labeled], points[pool]).max(axis=1)
+
     # Several rows need not lie as far out as a single one, to be as unlikely by chance.
-    tail = np.where(np.bincount(codes[labeled]) > 1, OUTLIER_SHARE, 0)
-    least = np.quantile(among_pool.max(axis=1), tail) * (1 - 1e-9)
-    n_inside = np.bincount(codes[labeled], nearest >= least[codes[labeled]])
+    quantiles = np.where(np.bincount(classes) > 1, OUTLIER_SHARE, 0)
+    thresholds = np.quantile(reference_similarity, quantiles) * (1 - TIE_TOLERANCE)
+    is_inside = labeled_similarity >= thresholds[classes]
+    n_inside = np.bincount(classes, is_inside)
     # If every class lies outside, the rows have moved, and that says nothing of the classes.
     return (n_inside == 0) & n_inside.any()
 
