@@ -36,7 +36,7 @@ from sklearn.svm import SVC
 from tsvm_lib import TSVM, experiments, plots
 from tsvm_lib.datasets import Dataset
 from tsvm_lib.experiments import Draw, LabeledOnly, compare, paired_differences, save_tables
-from tsvm_lib.learned.candidates import LEAST_WEIGHT, all_candidates
+from tsvm_lib.learned.candidates import MIN_KERNEL_WEIGHT, all_candidates
 from tsvm_lib.learned.views import make_views
 from tsvm_lib.model_selection import hide_labels
 from tsvm_lib.plots import learned
@@ -127,7 +127,9 @@ plt.show()
 # $$
 #
 # and takes each as a coordinate, divided by its roughness plus a small constant. A function that is
-# constant on each connected part has no roughness, and so outweighs all the others.
+# constant on each connected part has no roughness, and so outweighs all the others. These functions
+# solve $(D - W) u = \mu D u$: they are eigenvectors of the *graph Laplacian* $D - W$, and the
+# roughness of each is its eigenvalue $\mu$.
 #
 # A column with only a few values, such as a category, would cut the graph into islands whether or
 # not it bears on the class. Graphs leave such columns out, unless they are most of the table.
@@ -288,7 +290,7 @@ weights = pd.Series(softmax(prior + from_labels + from_pool).sum(axis=1), list(m
 
 # %%
 model = TSVM(solver=solver).fit(X, given)
-kept = weights[weights >= LEAST_WEIGHT]
+kept = weights[weights >= MIN_KERNEL_WEIGHT]
 if model.label_shift_.min() == 1:
     assert set(kept.index) == set(model.kernel_weights_)
     assert np.allclose(kept / kept.sum(), pd.Series(model.kernel_weights_)[kept.index], atol=1e-3)

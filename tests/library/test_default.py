@@ -18,7 +18,7 @@ from sklearn.svm import SVC
 
 from tsvm_lib import TSVM, datasets, hide_labels
 from tsvm_lib.experiments import load_problems
-from tsvm_lib.learned.geometry import principal_axes
+from tsvm_lib.learned.kernel_pca import principal_axes
 from tsvm_lib.learned.views import make_views
 from tsvm_lib.tuning import study
 from tsvm_lib.tuning.gain import estimate_gain

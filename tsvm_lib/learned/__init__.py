@@ -1,1 +1,5 @@
-"""A kernel learned from labelled and unlabelled rows together."""
+"""A kernel learned from labelled and unlabelled rows together.
+
+Start at `candidates`. Each candidate takes one of the `views` of the rows, and perhaps the
+coordinates that `geometry` finds in it, by `kernel_pca` or on a neighbour `graph`.
+"""

@@ -6,7 +6,6 @@ A candidate is a linear or RBF kernel on some coordinates of one view of the row
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import reduce
-from itertools import chain
 from operator import iadd
 from typing import Any, Self
 
@@ -17,24 +16,28 @@ from tsvm_lib._support import Array
 from tsvm_lib._support.sampling import evenly, projection
 from tsvm_lib._support.threads import each
 from tsvm_lib.kernels import Kernel, Points, make_kernel
-from tsvm_lib.learned.geometry import Geometry, Shape, fit_geometry, total_variance
-from tsvm_lib.learned.views import continuous_views, densified, make_views
+from tsvm_lib.learned.geometry import Embeddings, Geometry, Shape, fit_geometry, total_variance
+from tsvm_lib.learned.views import View, continuous_views, dense_if_narrow, make_views
 
-MOST_LABELED_SEEDS = 160
-POOL_SEEDS = 48
-LEAST_WEIGHT = 0.01  # lighter candidates are dropped, which saves time and changes little
+# A graph's kernel is exact only at its landmarks, and each of them costs a random walk.
+MAX_LABELED_LANDMARKS = 160  # most are labelled rows, whose columns the search uses
+N_POOL_LANDMARKS = 48  # and some are spread over all rows, to reach where there is no label
+MIN_KERNEL_WEIGHT = 0.01  # lighter candidates are dropped, which saves time and changes little
+MIN_RBF_VARIANCE = 0.1  # so that a nearly constant kernel is magnified at most tenfold
 
 Source = tuple[str, bool]  # a view, and whether it has only the continuous columns
 
 
 @dataclass(frozen=True)
 class Candidate:
-    """view : how distance is measured.
+    """One kernel that the blend may use.
+
+    view : how distance is measured.
     shape : "plain" for the view itself, "clusters" for its kernel principal components, "graph"
-        for walks on its neighbour graph, or "islands" for that graph's slowest modes.
+        for walks on its neighbour graph, or "islands" for its Laplacian's eigenvectors.
     size : the number of components, or of neighbours.
     gamma : of an RBF kernel, for coordinates of total variance 1. None is the linear kernel.
-    odds : how likely it is to be the right one, before any label is seen.
+    odds : its prior odds of being the right one, before any label is seen.
     continuous : leave the discrete columns out of the view.
     """
 
@@ -55,12 +58,14 @@ class Candidate:
             return f"{self.view}: " + ("linear" if self.gamma is None else f"rbf {self.gamma:g}")
         return f"{self.view}: {self.shape} {self.size}"
 
-    def coordinates(self, Z: Any, found: Any) -> Any:
+    def coordinates(self, Z: Any, embeddings: Embeddings) -> Any:
+        """What its kernel is applied to, from the rows Z in its view and their embeddings."""
         if self.shape == "plain":
             return Z
-        if self.shape != "clusters":
-            return found[self.shape, self.size]
-        return found["clusters" if self.gamma else "stretched clusters"][:, : self.size]
+        if self.shape == "clusters":
+            components = embeddings["clusters" if self.gamma else "stretched clusters"]
+            return components[:, : self.size]
+        return embeddings[self.shape, self.size]
 
 
 CANDIDATES = (
@@ -95,6 +100,8 @@ class _Parts(Points):
 
 @dataclass(frozen=True)
 class _Term:
+    """factor * kernel(x, x'), on the candidate's coordinates."""
+
     candidate: Candidate
     kernel: Any
     factor: float
@@ -104,7 +111,7 @@ class _Term:
 class LearnedKernel(Kernel):
     """k(x, x') = the sum of its terms, each a multiple of one candidate."""
 
-    views: dict[Source, Any]
+    views: dict[Source, View]
     geometries: dict[Source, Geometry]
     terms: list[_Term]
     fitted_on_dense: bool
@@ -116,14 +123,13 @@ class LearnedKernel(Kernel):
     def prepare(self, X: Any) -> Points:
         if self.needs_dense_rows and sparse.issparse(X):
             X = X.toarray()
-        seen = {name: view(X) for name, view in self.views.items()}
-        found = {name: geometry(seen[name]) for name, geometry in self.geometries.items()}
+        Z = {source: view(X) for source, view in self.views.items()}
+        embeddings = {source: geometry(Z[source]) for source, geometry in self.geometries.items()}
         parts = []
         for term in self.terms:
-            view = term.candidate.source
-            parts.append(
-                term.kernel.prepare(term.candidate.coordinates(seen[view], found.get(view)))
-            )
+            source = term.candidate.source
+            coordinates = term.candidate.coordinates(Z[source], embeddings.get(source, {}))
+            parts.append(term.kernel.prepare(coordinates))
         return _Parts(parts, np.zeros(X.shape[0]))
 
     def blocks(self, A: Points, B: Points) -> Iterator[Array]:
@@ -152,6 +158,7 @@ class LearnedKernel(Kernel):
 
     @property
     def odds(self) -> Array:
+        """(n_terms,): the prior odds."""
         return np.array([term.candidate.odds for term in self.terms])
 
     @property
@@ -164,61 +171,98 @@ class LearnedKernel(Kernel):
         """Which terms do not follow the pool's density: plain kernels on a linear view."""
         return [t.candidate.shape == "plain" and t.candidate.view != "ranked" for t in self.terms]
 
-    def blend(self, weights: Array, points: Points) -> tuple[Self, Points, dict[str, float]]:
-        """The kernel with its terms so weighted, `points` made ready for it, and the weights."""
-        kept = [k for k in np.argsort(-weights) if weights[k] >= LEAST_WEIGHT]
-        shares = {k: float(weights[k] / weights[kept].sum()) for k in kept}
-        terms = [replace(self.terms[k], factor=self.terms[k].factor * shares[k]) for k in kept]
-        used = [term.candidate for term in terms]
-        views = {c.source: self.views[c.source] for c in used}
-        needed = {view: shapes for view in views if (shapes := _shapes(used, view))}
-        geometries = {view: self.geometries[view].only(needed[view]) for view in needed}
-        kernel = replace(self, views=views, geometries=geometries, terms=terms)
-        names = {c.name: shares[k] for c, k in zip(used, kept, strict=True)}
-        return kernel, _Parts([points.data[k] for k in kept], points.extra), names
+    def blend(self, kernel_weights: Array, points: Points) -> tuple[Self, Points, dict[str, float]]:
+        """The sum of the terms times kernel_weights (n_terms,), without the lightest.
+
+        Returns that kernel, `points` made ready for it, and its weights by name, largest first.
+        """
+        kept = [k for k in np.argsort(-kernel_weights) if kernel_weights[k] >= MIN_KERNEL_WEIGHT]
+        shares = kernel_weights[kept] / kernel_weights[kept].sum()
+        terms, weights_by_name = [], {}
+        for k, share in zip(kept, shares.tolist(), strict=True):
+            term = self.terms[k]
+            terms.append(replace(term, factor=term.factor * share))
+            weights_by_name[term.candidate.name] = share
+        kept_points = _Parts([points.data[k] for k in kept], points.extra)
+        return self._with_terms(terms), kept_points, weights_by_name
+
+    def _with_terms(self, terms: list[_Term]) -> Self:
+        """A copy with these terms, and only the views and geometries that they need."""
+        candidates = [term.candidate for term in terms]
+        views = {c.source: self.views[c.source] for c in candidates}
+        geometries = {}
+        for source in views:
+            if shapes := _shapes(candidates, source):
+                geometries[source] = self.geometries[source].only(shapes)
+        return replace(self, views=views, geometries=geometries, terms=terms)
 
 
 def all_candidates(X: Any, labeled: Array) -> tuple[LearnedKernel, Points]:
     """The sum of all candidates, fitted to the rows X, and those rows made ready for it.
 
-    Each has variance 1 in its feature space. No label is seen, only which rows have one.
+    Each has variance 1 in its feature space. No label is seen, only `labeled`, the row numbers of
+    those that have one.
     """
-    X = densified(X)
+    X = dense_if_narrow(X)
     # Copies of a row would be each other's only neighbours, so the anchors are the distinct rows.
-    _, anchors, anchor_of = np.unique(projection(X), return_index=True, return_inverse=True)
-    seeds = np.union1d(
-        evenly(np.unique(anchor_of[labeled]), MOST_LABELED_SEEDS),
-        evenly(np.arange(len(anchors)), POOL_SEEDS),
+    _, distinct, anchor_of = np.unique(projection(X), return_index=True, return_inverse=True)
+    anchors = X[distinct]
+    landmarks = np.union1d(
+        evenly(np.unique(anchor_of[labeled]), MAX_LABELED_LANDMARKS),
+        evenly(np.arange(len(distinct)), N_POOL_LANDMARKS),
     )
-    X, geometries = X[anchors], {}
-    views = {(name, False): view for name, view in make_views(X).items()}
-    views |= {(name, True): view for name, view in continuous_views(X).items()}
-    candidates = [
-        replace(c, continuous=c.shape in ("graph", "islands") and (c.view, True) in views)
-        for c in CANDIDATES
-    ]
+    views = {(name, False): view for name, view in make_views(anchors).items()}
+    views |= {(name, True): view for name, view in continuous_views(anchors).items()}
 
-    def study(source: Source) -> list[tuple[_Term, Points]]:
-        own, Z, found = [c for c in candidates if c.source == source], views[source](X), None
-        if shapes := _shapes(own, source):
-            geometries[source], found = fit_geometry(Z, seeds, shapes)
-        scaled = (_scaled(c, c.coordinates(Z, found), seeds) for c in own)
-        return [(term, points[anchor_of]) for term, points in scaled]
+    def fit_source(source: Source) -> tuple[Geometry | None, list[tuple[_Term, Points]]]:
+        candidates = _candidates_on(source, views)
+        Z = views[source](anchors)
+        shapes = _shapes(candidates, source)
+        geometry, embeddings = fit_geometry(Z, landmarks, shapes) if shapes else (None, {})
+        fitted = []
+        for candidate in candidates:
+            coordinates = candidate.coordinates(Z, embeddings)
+            term, anchor_points = _unit_variance_term(candidate, coordinates, landmarks)
+            fitted.append((term, anchor_points[anchor_of]))
+        return geometry, fitted
 
-    terms, parts = zip(*chain(*each(study, views)), strict=True)
-    kernel = LearnedKernel(views, geometries, list(terms), not sparse.issparse(X))
+    geometries, terms, parts = {}, [], []
+    for source, (geometry, fitted) in zip(views, each(fit_source, views), strict=True):
+        if geometry is not None:
+            geometries[source] = geometry
+        for term, points in fitted:
+            terms.append(term)
+            parts.append(points)
+    kernel = LearnedKernel(views, geometries, terms, fitted_on_dense=not sparse.issparse(X))
     return kernel, _Parts(parts, np.zeros(len(anchor_of)))
 
 
+def _candidates_on(source: Source, views: dict[Source, View]) -> list[Candidate]:
+    """Those that use this source. A graph takes only the continuous columns, where it can."""
+    candidates = []
+    for candidate in CANDIDATES:
+        uses_graph = candidate.shape in ("graph", "islands")
+        has_continuous_view = (candidate.view, True) in views
+        candidates.append(replace(candidate, continuous=uses_graph and has_continuous_view))
+    return [candidate for candidate in candidates if candidate.source == source]
+
+
 def _shapes(candidates: list[Candidate], source: Source) -> list[Shape]:
+    """What these candidates need of the source's geometry."""
     return [(c.shape, c.size) for c in candidates if c.source == source and c.shape != "plain"]
 
 
-def _scaled(candidate: Candidate, coordinates: Any, sample: Array) -> tuple[_Term, Points]:
+def _unit_variance_term(
+    candidate: Candidate, coordinates: Any, landmarks: Array
+) -> tuple[_Term, Points]:
+    """The candidate's kernel over its variance in feature space, and the coordinates as points."""
     variance = total_variance(coordinates)
-    name, gamma = ("rbf", candidate.gamma / variance) if candidate.gamma else ("linear", 1.0)
-    kernel = make_kernel(name, coordinates, gamma)
+    if not candidate.gamma:
+        kernel = make_kernel("linear", coordinates, gamma=1.0)
+        return _Term(candidate, kernel, 1 / variance), kernel.prepare(coordinates)
+
+    kernel = make_kernel("rbf", coordinates, gamma=candidate.gamma / variance)
     points = kernel.prepare(coordinates)
-    if candidate.gamma:
-        variance = max(1 - kernel.block(points[sample], points[sample]).mean(), 0.1)
-    return _Term(candidate, kernel, 1 / variance), points
+    # The variance is mean k(x, x) - mean k(x, x'). The first is 1, and a sample gives the second.
+    rbf_variance = 1 - kernel.block(points[landmarks], points[landmarks]).mean()
+    return _Term(candidate, kernel, 1 / max(rbf_variance, MIN_RBF_VARIANCE)), points

@@ -86,7 +86,7 @@ def make_study(plain: Kernel, learn: bool, X: Any, codes: Array, sample_weight: 
     subset = Sample(rows, plain.prepare_rows(X, rows), keys)
     if not learn:
         return _choose_C(plain, subset, codes[rows], sample_weight[rows])
-    n_labels = np.count_nonzero(codes >= 0)
+    n_labels = int(np.count_nonzero(codes >= 0))
     return _learn_kernel(plain, subset, X[rows], codes[rows], sample_weight[rows], n_labels)
 
 
