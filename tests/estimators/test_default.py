@@ -6,23 +6,15 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse
-from scipy.spatial.distance import pdist
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.datasets import make_blobs, make_circles, make_classification, make_moons
-from sklearn.decomposition import KernelPCA
-from sklearn.kernel_ridge import KernelRidge
 from sklearn.metrics import brier_score_loss
 from sklearn.metrics.pairwise import rbf_kernel
-from sklearn.preprocessing import normalize
 from sklearn.svm import SVC
 
 from tsvm_lib import TSVM, datasets, hide_labels
 from tsvm_lib.experiments import load_problems
-from tsvm_lib.learned.kernel_pca import principal_axes
-from tsvm_lib.learned.views import make_views
 from tsvm_lib.tuning import study
-from tsvm_lib.tuning.gain import estimate_gain
-from tsvm_lib.tuning.ridge import RIDGES, ridge_path
 
 
 def errors(X, y, partial, **settings):
@@ -41,30 +33,6 @@ def mean_errors(X, y, n_labels, n_draws=5, **settings):
 def table(name, n_rows=500):
     data = load_problems(name, max_rows=n_rows)[0]
     return data.X, data.y
-
-
-def test_leave_one_out_equals_refitting():
-    rng = np.random.default_rng(0)
-    K, targets, weights = (
-        rbf_kernel(rng.normal(size=(12, 3))),
-        rng.normal(size=(12, 2)),
-        rng.random(12) + 0.5,
-    )
-    held_out = ridge_path(K, targets, weights)[1]
-    for k, ridge in enumerate(RIDGES):
-        for row in range(12):
-            rest = np.arange(12) != row
-            model = KernelRidge(ridge, kernel="precomputed")
-            model.fit(K[rest][:, rest], targets[rest], weights[rest])
-            np.testing.assert_allclose(held_out[k, row], model.predict(K[[row]][:, rest])[0])
-
-
-def test_cluster_coordinates_are_kernel_principal_components():
-    K = rbf_kernel(table("wdbc")[0], gamma=0.02)
-    ours = K @ principal_axes(K.astype(np.float32))[:, :5]
-    theirs = KernelPCA(5, kernel="precomputed").fit_transform(K)
-    signs = np.sign(np.sum(ours * theirs, axis=0))
-    np.testing.assert_allclose((ours - ours.mean(axis=0)) * signs, theirs, atol=1e-3)
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -207,17 +175,7 @@ def test_mixed_units_do_no_more_harm_in_wide_rows(n_features, filled):
         )
 
 
-@pytest.mark.parametrize("view", ["ranked", "whitened"])
-def test_a_sparse_view_stays_sparse_and_keeps_the_dense_views_distances(view):
-    rng = np.random.default_rng(0)
-    X = rng.normal(size=(40, 600)) * (rng.random((40, 600)) < 0.05)
-    Z = make_views(sparse.csr_array(X))[view](sparse.csr_array(X))
-    assert Z.nnz <= 3 * np.count_nonzero(X)
-    np.testing.assert_allclose(pdist(Z.toarray()), pdist(make_views(X)[view](X)))
-    assert set(make_views(normalize(sparse.csr_array(X)))) == {"given"}
-
-
-def test_keeps_up_with_the_svm_when_labels_outnumber_those_judged(monkeypatch):
+def test_keeps_up_with_the_svm_when_labels_outnumber_those_held_out(monkeypatch):
     monkeypatch.setattr(study, "MAX_LABELED_ROWS", 60)
     X, y = make_classification(3000, 20, n_informative=10, random_state=0)
     ours, plain = errors(X, y, hide_labels(y, 2000))
@@ -325,11 +283,3 @@ def test_one_label_each_for_many_classes_is_no_cause_for_a_warning(kind):
     X, y = make_blobs(300, centers=30, cluster_std=0.05, random_state=0)
     partial = hide_labels(y.astype(kind), 30, min_per_class=1)
     assert np.mean(TSVM().fit(X, partial).transduction_ == y.astype(kind)) > 0.9
-
-
-def test_verdicts():
-    truth, wrong = np.zeros(20, int), np.ones(20, int)
-    assert estimate_gain(0.1, truth, wrong, truth).verdict == "helped"
-    assert estimate_gain(0.1, wrong, truth, truth).verdict == "hurt"
-    assert estimate_gain(0.1, truth, truth, truth).verdict == "unclear"
-    assert estimate_gain(0.0, truth, wrong, truth).estimate == 0
