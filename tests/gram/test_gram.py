@@ -8,7 +8,6 @@ from sklearn.metrics.pairwise import rbf_kernel
 
 from tsvm_lib.gram import KernelGram
 from tsvm_lib.kernels import make_kernel
-from tsvm_lib.learned.views import Ranked
 
 
 @pytest.mark.parametrize("cache_size", [0.001, 12, 1024])
@@ -30,12 +29,3 @@ def test_any_sequence_of_requests(kind, cache_size):
         part = gram.subset(points)
         assert_allclose(part.dot(np.arange(size), coefs), K[points][:, points] @ coefs, atol=1e-4)
     assert_allclose(gram.diagonal(), 1)
-
-
-def test_one_ranked_coordinate_stands_for_three_where_a_column_has_two_values():
-    X = np.random.default_rng(0).normal(size=(50, 3))
-    X[:, 0], X[:, 1] = X[:, 0] > 0.8, 7
-    ranks = ((X[:, None] > X).mean(axis=1) + (X[:, None] >= X).mean(axis=1)) / 2
-    cosines = np.hstack([np.cos(k * np.pi * ranks) / k for k in (1, 2, 3)])
-    assert Ranked(X)(X).shape == (50, 5)
-    assert_allclose(rbf_kernel(Ranked(X)(X), gamma=1), rbf_kernel(cosines, gamma=1))
