@@ -29,7 +29,7 @@ from tsvm_lib.transduction.cccp import RAMP
 
 Rows = Iterator[dict[str, Any]]
 CACHE = 2048
-MOST_DIFFERENCE = 0.05  # in decision values, between two answers that each meet tol=1e-3
+MAX_DIFFERENCE = 0.05  # in decision values, between two answers that each meet tol=1e-3
 
 
 def timed(work: Callable[[], Any], budget: float = 1.5) -> tuple[float, Any]:
@@ -60,7 +60,7 @@ def race(case: str, X: Any, y: Any, ours: Any, rivals: dict[str, tuple[Any, Any]
             "peer": peer,
             "seconds": seconds,
             "peer_seconds": peer_seconds,
-            "agrees": bool(difference < MOST_DIFFERENCE),
+            "agrees": bool(difference < MAX_DIFFERENCE),
             "note": f"values differ by {difference:.1e}",
         }
 

@@ -482,8 +482,8 @@ plt.show()
 #
 # There is a trap: the blend was chosen for predicting these very labels. So for each row the
 # beliefs are computed again without that row's own term. Even so, its label has helped to predict
-# the other rows, and the judge is the ridge machine, which does not see what the loop did. Such an
-# estimate must be measured against the truth.
+# the other rows, and the held-out scores are the ridge machine's, which does not see what the loop
+# did. Such an estimate must be measured against the truth.
 
 # %% jupyter={"source_hidden": true}
 figure, ax = plots.panels(size=(6.5, 4.6))

@@ -45,7 +45,7 @@ class SVM(KernelClassifier, _Supervised):
 
     Parameters
     ----------
-    C : the price of slack. `float("inf")` is the hard margin.
+    C : the cost of slack. `float("inf")` is the hard margin.
     kernel : "linear", "poly", "rbf", "sigmoid", "precomputed", or a function of two collections
         of rows, which may be any objects, that returns their kernel matrix.
     gamma, degree, coef0 : as in scikit-learn's SVC. "scale" counts a sample weight as copies.

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 from sklearn.metrics.pairwise import pairwise_kernels
-from sklearn.utils import gen_batches
 from sklearn.utils.extmath import row_norms
 
 from tsvm_lib._support import Array
@@ -65,7 +64,8 @@ def _scale_gamma(X: Any, share: Array, mean: float) -> float:
         if sparse.issparse(X):
             spread = share @ row_norms(X, squared=True) - X.shape[1] * mean**2
         else:
-            pieces = gen_batches(len(X), BATCH_ENTRIES // X.shape[1] + 1)
+            step = BATCH_ENTRIES // X.shape[1] + 1
+            pieces = (slice(start, start + step) for start in range(0, len(X), step))
             spread = sum(share[rows] @ row_norms(X[rows] - mean, squared=True) for rows in pieces)
         doubtful = not spread > 1e-12 * X.shape[1] * mean**2  # it may be rounding and no more
     if doubtful and (counted := X[share > 0]).min() == counted.max():

@@ -30,6 +30,10 @@ class Iterate(Solution):
         _, least, greatest = kkt.intercept_range(self.problem, self.a, self.gradient)
         return least, greatest
 
+    @property
+    def violation(self) -> float:
+        return kkt.intercept_range(self.problem, self.a, self.gradient)[0]
+
     def exact_scores(self, rows: Array) -> Array:
         """(K a)[rows], computed afresh in float64."""
         coefs = self.problem.by_point(self.a)
