@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from contextvars import ContextVar
-from functools import cache
+from functools import cache, partial
 from math import ceil
 from typing import Any
 
@@ -14,7 +14,10 @@ from joblib import cpu_count
 
 from tsvm_lib._support import blas
 
-_n_threads = ContextVar("n_threads", default=1)
+# Counting the cores reads files, so it waits until there is work to share.
+_n_threads: ContextVar[Callable[[], int]] = ContextVar("n_threads", default=lambda: 1)
+
+NO_JOBS = "n_jobs=0 has no meaning. Use 1 for one thread, or -1 for every core."
 
 
 @cache
@@ -28,9 +31,7 @@ def count_threads(n_jobs: int | None) -> int:
     if n_jobs is None:
         n_jobs = blas.allowed_threads() or -1
     if n_jobs == 0:
-        raise ValueError("n_jobs=0 has no meaning. Use 1 for one thread, or -1 for every core.")
-    if n_jobs == 1:
-        return 1  # counting the cores reads files
+        raise ValueError(NO_JOBS)
     # joblib's `effective_n_jobs` counts processes, so inside its own workers it warns and says 1.
     cores = cpu_count()
     return min(n_jobs, cores) if n_jobs > 0 else max(1, cores + 1 + n_jobs)
@@ -39,7 +40,9 @@ def count_threads(n_jobs: int | None) -> int:
 @contextmanager
 def threads(n_jobs: int | None) -> Iterator[None]:
     """Let `each` use `n_jobs` threads, in place of BLAS's own."""
-    token = _n_threads.set(count_threads(n_jobs))
+    if n_jobs == 0:
+        raise ValueError(NO_JOBS)
+    token = _n_threads.set(cache(partial(count_threads, n_jobs)))
     try:
         with blas.single_threaded():
             yield
@@ -56,7 +59,7 @@ def spans(length: int, max_length: int) -> list[slice]:
 def each(function: Callable[[Any], Any], pieces: Iterable[Any], serial: bool = False) -> list[Any]:
     """Like `map`, on the threads of the enclosing `threads` block."""
     queue = deque(enumerate(pieces))
-    n_helpers = 0 if serial else min(_n_threads.get(), len(queue)) - 1
+    n_helpers = 0 if serial or len(queue) < 2 else min(_n_threads.get()(), len(queue)) - 1
     if n_helpers <= 0:
         return [function(piece) for _, piece in queue]
     results = [None] * len(queue)
@@ -74,7 +77,7 @@ def each(function: Callable[[Any], Any], pieces: Iterable[Any], serial: bool = F
             work()
 
     helpers = [_pool(os.getpid()).submit(help_out) for _ in range(n_helpers)]
-    token = _n_threads.set(1)  # every thread is busy, so nested calls stay serial
+    token = _n_threads.set(lambda: 1)  # every thread is busy, so nested calls stay serial
     try:
         work()
     finally:

@@ -1,6 +1,7 @@
 """solver="cvxpy-dual": hand a Problem to `formulations`, and tidy up the answer."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
@@ -40,13 +41,21 @@ def is_classification(z: Array, lo: Array, hi: Array, total: Array) -> bool:
 
 def solve(problem: Problem, formulation: Formulation) -> Solution:
     """Solve for the coefficients that may move."""
+    is_plain = isinstance(problem.gram, np.ndarray)
+    scores = problem.scores if is_plain else partial(_scores_from_cache, problem)
     movable = np.flatnonzero(problem.lo < problem.hi)
     a = np.where(problem.lo < problem.hi, 0.0, problem.lo)
-    z = Solution(problem, a, problem.scores(a)).gradient[movable]
+    z = Solution(problem, a, scores(a)).gradient[movable]
     a[movable] = formulation(problem, movable, z, problem.total - problem.by_group(a))
     a = a.clip(problem.lo, problem.hi)
-    a = _snapped_to_bounds(Solution(problem, a, problem.scores(a)))
-    return Solution(problem, a, problem.scores(a))
+    a = _snapped_to_bounds(Solution(problem, a, scores(a)))
+    return Solution(problem, a, scores(a))
+
+
+def _scores_from_cache(problem: Problem, a: Array) -> Array:
+    """K a, from the rows that the Gram already holds where it can."""
+    coefs = problem.by_point(a)
+    return problem.gram.dot(np.flatnonzero(coefs), coefs[coefs != 0])
 
 
 def _snapped_to_bounds(solution: Solution) -> Array:
