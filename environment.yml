@@ -19,7 +19,7 @@ dependencies:
   - nbconvert>=7.16.6
   - nbformat>=5.10
   - numba>=0.62
-  - numpy>=2.0
+  - numpy>=2.0.1
   - pandas>=3.0
   - papermill>=2.7
   - pyarrow>=20
