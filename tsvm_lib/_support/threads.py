@@ -17,8 +17,6 @@ from tsvm_lib._support import blas
 # Counting the cores reads files, so it waits until there is work to share.
 _n_threads: ContextVar[Callable[[], int]] = ContextVar("n_threads", default=lambda: 1)
 
-NO_JOBS = "n_jobs=0 has no meaning. Use 1 for one thread, or -1 for every core."
-
 
 @cache
 def _pool(process_id: int) -> ThreadPoolExecutor:
@@ -30,8 +28,6 @@ def count_threads(n_jobs: int | None) -> int:
     """None is as many as BLAS may use, -1 every core that we may use, and -2 all but one."""
     if n_jobs is None:
         n_jobs = blas.allowed_threads() or -1
-    if n_jobs == 0:
-        raise ValueError(NO_JOBS)
     # joblib's `effective_n_jobs` counts processes, so inside its own workers it warns and says 1.
     cores = cpu_count()
     return min(n_jobs, cores) if n_jobs > 0 else max(1, cores + 1 + n_jobs)
@@ -41,7 +37,7 @@ def count_threads(n_jobs: int | None) -> int:
 def threads(n_jobs: int | None) -> Iterator[None]:
     """Let `each` use `n_jobs` threads, in place of BLAS's own."""
     if n_jobs == 0:
-        raise ValueError(NO_JOBS)
+        raise ValueError("n_jobs=0 has no meaning. Use 1 for one thread, or -1 for every core.")
     token = _n_threads.set(cache(partial(count_threads, n_jobs)))
     try:
         with blas.single_threaded():

@@ -64,8 +64,7 @@ class Gram:
     def with_mean(self, share: Array) -> "Gram":
         """K with one more point, last: the mean of the points in feature space, by `share`."""
         if self._border is None or not np.array_equal(share, self._border[0]):
-            points = np.flatnonzero(share)
-            self._border = share, self.exact_dot(np.arange(self.size), points, share[points])
+            self._border = share, self @ share
         _, border = self._border
         return BorderedGram(self, border, corner=border @ share)
 

@@ -106,9 +106,9 @@ class LeaveOneOutSearch:
         ratios = np.ones(self.labels.n_classes)
         if self.pool.any():
             # The plain kernel is the sharper test where it suits the rows, and all elsewhere.
-            by_plain_kernel = self._share_ratios(n_kernels=1)
-            by_all_kernels = self._share_ratios(n_kernels=len(self.matrices))
-            ratios = np.minimum(by_plain_kernel, by_all_kernels)
+            ratios = self._share_ratios(n_kernels=1)
+            if len(self.matrices) > 1:
+                ratios = np.minimum(ratios, self._share_ratios(n_kernels=len(self.matrices)))
         ratios[absent] = 0
         return ratios
 
