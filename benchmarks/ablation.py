@@ -26,6 +26,7 @@ from tsvm_lib.transduction.one_against_all import winners
 from tsvm_lib.tuning import label_shift, leave_one_out, study, vote
 
 USED = ("real", "published100", "published10", "tables", "generated", "shifted", "scene")
+MAX_ROWS_FOR_RBF = 2000  # that loop trains on every row, which is slow on the scene
 # A part, and the setting that switches it off.
 VOTE_TERMS = {
     "the vote's separation": (vote, "SEPARATION_FACTOR", 0),
@@ -35,6 +36,7 @@ VOTE_TERMS = {
 SAFEGUARDS = {
     "the pull to the labels' shares": (guarded, "PRIOR_STRENGTH", 0),
     "the interval for the mean f": (guarded, "INTERVAL_WIDTH", 100),
+    "starting from the search's guess": (tuned, "expected_labels", lambda evidence: None),
     "the short step": (guarded, "STEP", 1),
     "a lighter pool under shift": (label_shift, "SHORTFALL_POWER", 0),
     "moving the intercepts": (label_shift.LabelShift, "offsets", lambda self, slope: 0.0),
@@ -53,6 +55,10 @@ def changes(case: Case) -> dict[str, float]:
         with patch.object(tuned, "make_study", study_once):
             return np.mean((TSVM().fit(case.X, case.given).transduction_ != case.y)[scored])
 
+    def rbf_error() -> float:
+        model = TSVM(kernel="rbf").fit(case.X, case.given)
+        return np.mean((model.transduction_ != case.y)[scored])
+
     average, seen = study._average, []
 
     def remember(*arguments: Any) -> Any:
@@ -65,6 +71,11 @@ def changes(case: Case) -> dict[str, float]:
     for name, setting in SAFEGUARDS.items():
         with patch.object(*setting):
             results[name] = loop_error() - usual
+
+    if len(case.y) <= MAX_ROWS_FOR_RBF:
+        usual = rbf_error()
+        with patch.object(guarded, "INTERVAL_WIDTH", 100):
+            results['the interval, with kernel="rbf"'] = rbf_error() - usual
 
     search, candidates, absent, share = seen[0]
     truth = case.y[studies[0].sample.rows[search.pool]]

@@ -26,6 +26,10 @@ class Rows:
     def __getitem__(self, rows: Array) -> "Rows":
         return Rows(self.codes[rows], self.weight[rows], self.groups[rows], self.class_weight)
 
+    def by_row(self, by_class: Array) -> Array:
+        """(n,): each labelled row's class's value, and 1 in the pool."""
+        return np.where(self.codes >= 0, by_class[self.codes], 1)
+
 
 def group_codes(groups: Any, n_rows: int) -> Array:
     """(n_rows,): the user's groups as numbers from 0, and -1 where the group is missing."""

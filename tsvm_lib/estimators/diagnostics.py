@@ -212,7 +212,7 @@ class Diagnostics:
         weight = known.weight
         if known.class_weight is not None:
             settings["class_weight"] = dict(enumerate(known.class_weight))
-            weight = weight / np.where(known.codes >= 0, known.class_weight[known.codes], 1)
+            weight = weight / known.by_row(known.class_weight)
 
         predictions = np.empty((2, len(labels.rows)), int)
         groups = np.where(known.groups >= 0, known.groups, np.nan)

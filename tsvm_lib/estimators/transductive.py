@@ -117,5 +117,4 @@ def weigh_classes(model: Any, known: Rows) -> Rows:
     by_class = class_weights(model.class_weight, model.classes_, known.codes, known.weight)
     if not by_class.all():
         raise ValueError("A TSVM's class weights must be positive. To drop a class, drop its rows.")
-    factors = np.where(known.codes >= 0, by_class[known.codes], 1)
-    return replace(known, weight=known.weight * factors, class_weight=by_class)
+    return replace(known, weight=known.weight * known.by_row(by_class), class_weight=by_class)

@@ -121,6 +121,7 @@ class TSVM(TransductiveClassifier):
                 codes[training.rows],
                 self.classes_,
                 self.class_prior_,
+                guesses=training.guesses,
                 gram=training.K,
                 weight=known.weight[training.rows],
                 C=training.C,
@@ -205,7 +206,7 @@ class TextbookTraining:
         self.C, self.C_star = C, C_star
         self.rows = np.arange(X.shape[0])
         self.kept = KeptRows(kernel, self.rows, X.copy())  # predictions need the rows
-        self.rank: int | None = None
+        self.rank = self.guesses = None
         self.kernel_weights: dict[str, float] = {}
 
     def run(self, rounds: Iterable[Round]) -> tuple[Machines, Array]:

@@ -14,6 +14,7 @@ from tsvm_lib.estimators.machines import Machines
 from tsvm_lib.gram import Gram, low_rank_gram
 from tsvm_lib.kernels import Kernel, Points
 from tsvm_lib.transduction import Defaults, Round
+from tsvm_lib.tuning.calibration import expected_labels
 from tsvm_lib.tuning.study import Study, make_study
 
 MAX_EXACT_POOL = 20_000  # beyond it, training on every row with the exact kernel takes minutes
@@ -36,8 +37,12 @@ class TunedTraining:
         self.kept: KeptRows = keep_rows(plain, X, known, study)
 
         self.rows = np.arange(len(codes))
+        self.guesses: Array | None = None
         if study and learn and defaults.is_cautious and model.rank in ("auto", None):
             self.rows = np.union1d(study.sample.rows, np.flatnonzero(codes >= 0))
+            # A search that saw only a sample of the labels would guess worse than the SVM does.
+            if len(self.rows) == len(study.sample.rows):
+                self.guesses = expected_labels(study.chosen.evidence)
 
         self.C = study.chosen.C if study and model.C == "auto" else float(model.C)
         # The default loop estimates the class shares, unless the user has said what they are.

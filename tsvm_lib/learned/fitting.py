@@ -89,13 +89,12 @@ class Candidates:
         return Term(candidate, step, kernel, 1 / variance), kernel.prepare(Z[self.anchor_of[rows]])
 
     def _suitable(self, views: dict[Source, View]) -> list[Candidate]:
-        """A graph takes only the continuous columns, where it can. Class means are dense."""
+        """A graph takes only the continuous columns, where it can."""
         suitable = []
         for candidate in candidates.CANDIDATES:
             if candidate.shape == "graph" and (candidate.view, True) in views:
                 candidate = replace(candidate, continuous=True)
-            needs_dense_rows = candidate.supervised == "class means"
-            if candidate.source in views and (self.is_dense or not needs_dense_rows):
+            if candidate.source in views:
                 suitable.append(candidate)
         return suitable
 

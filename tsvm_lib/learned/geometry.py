@@ -21,7 +21,7 @@ from tsvm_lib.learned.graph import (
 )
 from tsvm_lib.learned.kernel_pca import principal_axes
 
-MAX_NEIGHBOURS = 16  # the most that any candidate's graph takes
+MAX_NEIGHBOURS = 12  # the most that any candidate's graph takes
 BLOCK_ROWS = 128  # so that a block of kernel values is used while it is still in the CPU's cache
 
 Shape = tuple[str, int]  # "clusters" or "graph", and how many axes or neighbours

@@ -8,7 +8,7 @@ import numpy as np
 from tsvm_lib._support import Array
 from tsvm_lib._support.linalg import inverse_root
 
-N_COMPONENTS = 24  # the most that any candidate takes
+N_COMPONENTS = 16  # more than any candidate takes, since the last ones converge slowly
 N_KRYLOV_STEPS = 6  # each is a pass over K, and an RBF kernel's eigenvalues fall fast
 # A direction whose squared length is below either of these is what rounding left of the basis.
 RELATIVE_CUTOFF = 1e-10

@@ -29,8 +29,14 @@ class BalanceConstraint(NamedTuple):
 
 
 @Defaults(balance=True)
-def cccp(task: Task, constraints: Sequence[BalanceConstraint] | None = None) -> Iterator[Round]:
-    """To balance, the pool's mean f is held at the mean label, or as `constraints` say."""
+def cccp(
+    task: Task, constraints: Sequence[BalanceConstraint] | None = None, guess: Array | None = None
+) -> Iterator[Round]:
+    """To balance, the pool's mean f is held at the mean label, or as `constraints` say.
+
+    guess : (n,), each example's expected label, from -1 to 1, if chapter 8's default has one. The
+        rounds start from it, and the copy that agrees with it takes more of the cost.
+    """
     if constraints is None:
         constraints = [BalanceConstraint(2 * task.prior - 1)] if task.balance else []
     if task.C_star == 0 and not constraints:
@@ -41,6 +47,8 @@ def cccp(task: Task, constraints: Sequence[BalanceConstraint] | None = None) -> 
     y = np.r_[task.y[labeled], np.ones(len(pool)), -np.ones(len(pool))]
     is_copy = task.y[point] == 0
     cost = task.weight[point] * np.where(is_copy, task.C_star, task.C)
+    if guess is not None:
+        cost *= 1 + is_copy * y * guess[point]
     lo, hi = np.where(y < 0, -cost, 0.0), np.where(y > 0, cost, 0.0)
 
     # And one for each constraint. The mean of f is f at the pool's mean in feature space, which
@@ -50,7 +58,8 @@ def cccp(task: Task, constraints: Sequence[BalanceConstraint] | None = None) -> 
     means, constraint_lo, constraint_hi = np.reshape(constraints, (-1, 3)).T
     z, rows = np.r_[y, means], np.r_[point, np.full(len(constraints), n)]
 
-    f, labels, beta = task.supervised.decision, task.y, None
+    f = task.supervised.decision if guess is None else guess
+    labels, beta = task.y, None
     solution: Solution | None = None
     for number in range(1, task.n_rounds + 1):
         tangent = np.where(is_copy & (y * f[point] < RAMP), cost, 0.0)

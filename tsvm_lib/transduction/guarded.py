@@ -3,6 +3,9 @@
 Forcing the pool to match those shares is the classic way for a TSVM to fail. Leaving it free is
 the other, since the cheapest wide margin puts the whole pool on one side. So the pool's mean f is
 drawn gently towards the mean label, and kept within an interval round the supervised SVM's.
+
+With a learned kernel, the search has already let the classes compete for each unlabelled example.
+The loop starts from that answer, the task's `guess`, and leans towards it.
 """
 
 from collections.abc import Iterator
@@ -25,10 +28,10 @@ POOL_WEIGHT = 2.0
 PRIOR_STRENGTH = 0.2
 # Half the interval for the pool's mean f, in standard errors of a mean over the labelled examples.
 INTERVAL_WIDTH = 1.0
-MAX_ROUNDS = 3  # later rounds change few labels
+MAX_ROUNDS = 2  # later rounds change few labels
 # The model goes only this far from the supervised SVM towards the loop's answer. Where there is no
 # gap to find, that limits the harm; where there is one, it keeps most of the gain.
-STEP = 0.7
+STEP = 0.6
 
 
 def light_weight(codes: Array, weights: Array) -> float:
@@ -44,7 +47,7 @@ def guarded(task: Task) -> Iterator[Round]:
         yield from switching(task)
         return
     svm = task.supervised
-    for record in islice(cccp(task, balance_constraints(task)), MAX_ROUNDS):
+    for record in islice(cccp(task, balance_constraints(task), task.guess), MAX_ROUNDS):
         coef = STEP * record.coef + (1 - STEP) * svm.a
         intercept = STEP * record.intercept + (1 - STEP) * svm.b
         yield replace(record, coef=coef, intercept=intercept)

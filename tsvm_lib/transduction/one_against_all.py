@@ -16,11 +16,12 @@ from tsvm_lib.transduction.task import Round, Task
 
 
 def one_against_all(
-    method: Method, codes: Array, classes: Array, priors: Array, **shared: Any
+    method: Method, codes: Array, classes: Array, priors: Array, guesses: Any = None, **shared: Any
 ) -> Iterator[Round]:
     """Every round of every machine. `shared` is the rest of a Task: the kernel matrix and costs."""
     for m in positive_classes(len(classes)):
-        task = Task(y=signs(codes, m), prior=priors[m], **shared)
+        guess = None if guesses is None else guesses[:, m]
+        task = Task(y=signs(codes, m), prior=priors[m], guess=guess, **shared)
         first = task.record(0, 0.0, task.supervised, task.y, task.y)
         yield replace(first, target=classes[m])
         if len(task.pool) > 0:

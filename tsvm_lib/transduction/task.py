@@ -22,6 +22,7 @@ class Task:
     prior : the share of the unlabelled examples that is thought to be positive.
     balance : whether the method should follow that share.
     solve : turns a Problem into a Solution.
+    guess : (n,), each example's expected label. Only chapter 8's default has one.
     """
 
     gram: Any
@@ -33,6 +34,7 @@ class Task:
     n_rounds: int = 10
     balance: bool = True
     solve: Solver = Solver()
+    guess: Array | None = None
 
     @cached_property
     def pool(self) -> Array:

@@ -16,9 +16,9 @@ SLOPE_GRID = np.geomspace(0.2, 100, 50)  # from nearly a guess to certain, at f 
 NOISE_GRID = np.geomspace(0.002, 0.6, 9)
 # The priors, which are all there is to go by with one label a class. The slope's is log-normal.
 # At its median, a row with f = 1 for its class and -1 for the others has these odds of being right.
-PRIOR_ODDS_AT_MARGIN = 10
+PRIOR_ODDS_AT_MARGIN = 15
 PRIOR_LOG_STD = 0.5  # a factor of 1.6 either way
-PRIOR_CLEAN_LABELS = 8  # the noise's prior is as if so many labels had been predicted
+PRIOR_CLEAN_LABELS = 5  # the noise's prior is as if so many labels had been predicted
 MIN_RANGE = 1e-6  # if the slope changes the confidence less, the scores are 0 but for rounding
 
 
@@ -83,3 +83,18 @@ def calibrate_model(evidence: Evidence, pool_scores: Array) -> Calibration:
     if confidences[-1] - confidences[0] < MIN_RANGE:
         return calibration
     return replace(calibration, slope=float(np.interp(wanted, confidences, SLOPE_GRID)))
+
+
+def expected_labels(evidence: Evidence) -> Array:
+    """(n, n_classes), from -1 to 1: each class against its strongest rival for the same row.
+
+    For their probabilities p and r it is (p - r) / (p + r), so only a row's likeliest class is
+    above 0. The labelled rows get 0.
+    """
+    p = calibrate(evidence)(evidence.pool_scores)
+    second, first = np.hsplit(np.sort(p, axis=1)[:, -2:], 2)
+    rival = np.where(p == first, second, first)
+    is_unlabeled = evidence.labels.distinct_of < 0
+    expected = np.zeros((len(is_unlabeled), p.shape[1]))
+    expected[is_unlabeled] = (p - rival) / (p + rival)
+    return expected

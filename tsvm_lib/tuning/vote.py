@@ -4,17 +4,18 @@ import numpy as np
 from scipy.special import expit
 
 from tsvm_lib._support import Array
+from tsvm_lib._support.linalg import TINY
 from tsvm_lib.transduction.one_against_all import winners
 from tsvm_lib.tuning.ridge import ridge_targets
 
 # The log-odds that each term of the vote is worth.
 SEPARATION_FACTOR = 9.0  # the largest, since its term varies only from about 0.6 to 1
-ERROR_FACTOR = 1.5  # half the squared error makes a hypothesis about three times as likely
+ERROR_FACTOR = 2.0  # half the squared error makes a hypothesis four times as likely
 LOG_OFFSET = 1e-3  # keeps the vote finite for a perfect fit
 
 # The vote counts half when the held-out loss is so many nats, plus this share of a guess's loss.
-LOSS_ALLOWANCE = 5.0  # so that one unlucky label cannot silence the pool
-SHARE_OF_GUESS_LOSS = 0.4  # so that the allowance grows with the number of labels
+LOSS_ALLOWANCE = 7.0  # so that one unlucky label cannot silence the pool
+SHARE_OF_GUESS_LOSS = 0.3  # so that the allowance grows with the number of labels
 
 
 def pool_vote(f: Array, row_shares: Array) -> float:
@@ -41,7 +42,7 @@ def _between_class_variance_ratio(
     class_sums = np.array(
         [np.bincount(predicted, row_shares * column, len(class_shares)) for column in centred.T]
     )
-    between = np.sum(class_sums**2 / (class_shares + 1e-300))  # a class may be empty
+    between = np.sum(class_sums**2 / (class_shares + TINY))  # a class may be empty
     total = np.sum(row_shares @ centred**2)
     return between / (total + 1e-12)  # f may be constant
 
