@@ -1,6 +1,7 @@
 """What `TSVM()` promises with no tuning: it gains where it can, and does little harm elsewhere."""
 
 import pickle
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -14,8 +15,10 @@ from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.svm import SVC
 
 from tsvm_lib import TSVM, datasets, hide_labels
+from tsvm_lib.estimators import tuned
 from tsvm_lib.experiments import load_problems
-from tsvm_lib.tuning import study
+from tsvm_lib.kernels import make_kernel
+from tsvm_lib.tuning import calibration, study
 
 
 def errors(X, y, partial, **settings):
@@ -140,7 +143,7 @@ def test_a_pool_that_lacks_a_class_is_not_split(
     X, y, partial = far_classes(n_features, n_labels, n_pool, distance, seed, noise)
     model = TSVM().fit(X, partial)
     np.testing.assert_array_equal(model.transduction_, y)
-    assert model.label_distributions_[np.isnan(partial)].max(axis=1).mean() > 0.85
+    assert model.label_distributions_[np.isnan(partial)].max(axis=1).mean() > 0.88
     np.testing.assert_array_equal(model.label_shift_ < 0.2, np.less(n_pool, 10))
 
 
@@ -163,6 +166,54 @@ def test_labels_drawn_at_random_show_no_shift():
     X, y = table("wdbc", 300)
     for seed in range(5):
         assert TSVM().fit(X, hide_labels(y, 20, seed)).label_shift_.tolist() == [1, 1]
+
+
+@pytest.mark.parametrize(
+    ("p", "expected"),
+    [
+        ([[0.2, 0.8], [0.5, 0.5]], [[-0.6, 0.6], [0, 0]]),
+        ([[0.4, 0.35, 0.25], [0.1, 0.45, 0.45]], [[1 / 15, -1 / 15, -3 / 13], [-7 / 11, 0, 0]]),
+    ],
+)
+def test_the_guess_sets_each_class_against_its_strongest_rival(p, expected, monkeypatch):
+    monkeypatch.setattr(calibration, "calibrate", lambda evidence: np.array)
+    labels = SimpleNamespace(distinct_of=np.array([0, -1, 1, -1]))
+    guess = calibration.expected_labels(SimpleNamespace(pool_scores=p, labels=labels))
+    np.testing.assert_allclose(guess[[1, 3]], expected)
+    assert not guess[[0, 2]].any()
+
+
+@pytest.mark.parametrize("n_classes", [2, 4])
+def test_the_guess_is_positive_for_the_true_class_alone(n_classes):
+    X, y = make_blobs(200, centers=10 * np.eye(4)[:n_classes], random_state=0)
+    partial = hide_labels(y, 5 * n_classes, min_per_class=5)
+    known = study.Rows(np.nan_to_num(partial, nan=-1).astype(int), np.ones(200), np.full(200, -1))
+    evidence = study.make_study(make_kernel("rbf", X), True, X, known).chosen.evidence
+    guess = calibration.expected_labels(evidence)
+    signs = (2 * np.eye(n_classes)[y] - 1) * np.isnan(partial)[:, None]
+    np.testing.assert_array_equal(np.sign(guess), signs)
+    assert 0.5 < np.abs(guess[np.isnan(partial)]).mean() < np.abs(guess).max() < 1
+
+
+@pytest.mark.parametrize(
+    ("settings", "most_labels", "is_used"),
+    [
+        ({}, 500, True),
+        ({}, 20, False),
+        ({"kernel": "rbf"}, 500, False),
+        ({"method": "cccp"}, 500, False),
+    ],
+)
+def test_only_the_default_loop_takes_a_guess_and_only_from_all_the_labels(
+    settings, most_labels, is_used, monkeypatch
+):
+    monkeypatch.setattr(study, "MAX_LABELED_ROWS", most_labels)
+    X, y = table("wdbc", 200)
+    partial = hide_labels(y, 40)
+    usual = TSVM(**settings).fit(X, partial).decision_function(X)
+    monkeypatch.setattr(tuned, "expected_labels", lambda e: -calibration.expected_labels(e))
+    misled = TSVM(**settings).fit(X, partial).decision_function(X)
+    assert np.allclose(usual, misled) != is_used
 
 
 def test_a_given_prior_is_held():

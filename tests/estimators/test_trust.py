@@ -36,7 +36,7 @@ def test_the_expected_accuracy_tells_good_models_from_poor_ones(settings):
         model, pool = TSVM(**settings).fit(X, partial), np.isnan(partial)
         covered.append(model.accuracy_.low <= model.score(X[pool], y[pool]) <= model.accuracy_.high)
         estimates.setdefault(noise, []).append(model.accuracy_.estimate)
-    assert sum(covered) >= 9
+    assert sum(covered) >= 10
     assert min(estimates[0]) > 0.8 > 0.7 > np.mean(estimates[1])
 
 
@@ -59,7 +59,7 @@ def test_clumped_labels_do_about_as_well_as_their_centres_and_do_not_flatter():
         accuracy = model.score(X[pool], y[pool])
         losses.append(alone.score(X[pool], y[pool]) - accuracy)
         covered.append(model.accuracy_.low <= accuracy <= model.accuracy_.high)
-    assert np.mean(losses) < 0.035  # a draw's own noise is 3 points
+    assert np.mean(losses) < 0.03  # a draw's own noise is 3 points
     assert sum(covered) >= 5
 
 

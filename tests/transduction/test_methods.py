@@ -9,6 +9,9 @@ from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.svm import SVC
 
 from tsvm_lib import TSVM
+from tsvm_lib.solvers import Solver
+from tsvm_lib.transduction.cccp import cccp
+from tsvm_lib.transduction.task import Task
 
 TEXTBOOK = ["progressive", "switching", "cccp"]
 RBF = {"kernel": "rbf", "gamma": 0.3, "C": 3.0, "tol": 1e-6}
@@ -129,3 +132,46 @@ def test_switching_holds_the_share_of_a_weighted_pool(seed, blobs):
     for record in model.history_[1:]:
         assert abs(weights[10:] @ record.labels[10:]) <= weights.max()
         assert all(after <= before * (1 + 1e-5) for before, after in pairwise(record.objectives))
+
+
+def unbalanced_task(X, y, n_labels):
+    signs = np.nan_to_num(2 * hidden(y, n_labels) - 1)
+    K, weight = rbf_kernel(X, gamma=0.3), np.random.default_rng(0).uniform(0.5, 2, len(y))
+    return Task(
+        K, signs, weight, C=3.0, C_star=0.4, prior=0.5, balance=False, solve=Solver(tol=1e-7)
+    )
+
+
+@pytest.mark.parametrize("size", [1, 0])
+def test_a_sure_guess_is_a_label_and_a_guess_of_zero_is_both_labels(size, blobs):
+    task = unbalanced_task(*blobs(60), 10)
+    K, pool = task.gram, task.pool
+    guess = np.zeros(60)
+    guess[pool] = size * np.random.default_rng(1).choice([-1, 1], 50)  # unlike the SVM's answer
+    if size:
+        rows, signs, pool_cost = np.arange(60), task.y + guess, 2 * 0.4
+    else:
+        rows, pool_cost = np.r_[:10, pool, pool], 0.4
+        signs = np.r_[task.y[:10], np.repeat([1, -1], 50)]
+    cost = task.weight[rows] * np.where(rows < 10, 3, pool_cost)
+    machine = SVC(kernel="precomputed", tol=1e-8).fit(K[np.ix_(rows, rows)], signs, cost)
+    first = next(cccp(task, guess=guess))
+    assert_allclose(
+        K @ first.coef + first.intercept, machine.decision_function(K[:, rows]), atol=1e-3
+    )
+
+
+def test_with_a_guess_cccp_descends_on_the_expected_ramp_loss(blobs):
+    task = unbalanced_task(*blobs(120), 10)
+    K, pool = task.gram, task.pool
+    guess = np.random.default_rng(1).uniform(-1, 1, 120)  # a labelled row's must not count
+    chance, values = (1 + guess[pool]) / 2, []
+    for record in cccp(task, guess=guess):
+        f = K @ record.coef + record.intercept
+        hinge = np.maximum(1 - task.y * f, 0)[:10]
+        ramp = chance * np.clip(1 - f[pool], 0, 1.3) + (1 - chance) * np.clip(1 + f[pool], 0, 1.3)
+        losses = np.r_[3 * hinge, 0.4 * (2 * ramp - 1.3)]
+        values.append(record.coef @ K @ record.coef / 2 + task.weight @ losses)
+        assert record.objective == pytest.approx(values[-1], rel=1e-4)
+    assert values[-1] < values[0]
+    assert all(after <= before + 1e-4 for before, after in pairwise(values))
