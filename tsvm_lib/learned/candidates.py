@@ -62,20 +62,19 @@ class Candidate:
         return embeddings[self.shape, self.size]
 
 
-# The odds are highest where the vote of the unlabelled rows is unduly low: it favours kernels of
-# few dimensions, and a whitened view has many.
+# The odds were set by experiment. The simplest candidates have high ones, as does the whitened
+# view, whose many dimensions the vote of the unlabelled rows underrates.
 CANDIDATES = (
     Candidate("given", gamma=1.0),  # the plain SVM's kernel
-    Candidate("given", odds=4),
+    Candidate("given", odds=16),
     Candidate("given", "clusters", 1, odds=16),
     Candidate("given", "clusters", 3, gamma=0.5, odds=4),
     Candidate("given", "clusters", 10, gamma=0.8, odds=4),
     Candidate("given", "graph", 6),
-    Candidate("half-whitened", odds=16, supervised="class means"),
     Candidate("half-whitened", "graph", 12, odds=16, supervised="class means"),
     Candidate("whitened", gamma=0.3, odds=16),
     Candidate("whitened", "graph", 12, odds=4),
     Candidate("ranked", "graph", 12, odds=4),
-    Candidate("ranked", odds=4, supervised="relevance"),
+    Candidate("ranked", odds=16, supervised="class means"),
     Candidate("ranked", gamma=0.5, odds=4, supervised="thresholds"),
 )

@@ -1,4 +1,4 @@
-"""Coordinates that the labels help to choose: relevant columns, thresholds and class means.
+"""Coordinates that the labels help to choose: thresholds on relevant columns, and class means.
 
 Each step is fitted to the coordinates Z (n, n_coordinates) of all the anchors and to the `Labels`
 of a few. It returns a function from any rows' coordinates to their new ones.
@@ -62,16 +62,6 @@ def column_relevance(Z: Any, labels: Labels, column_of: Array) -> Array:
     return relevance
 
 
-class Relevance:
-    """The same coordinates, with the columns that predict the labels magnified."""
-
-    def __init__(self, Z: Any, labels: Labels, column_of: Array) -> None:
-        self.scale = np.sqrt(column_relevance(Z, labels, column_of))[column_of]
-
-    def __call__(self, Z: Any) -> Any:
-        return _times(Z, self.scale)
-
-
 class Thresholds:
     """Answers, 0 or 1, to the questions of a decision tree: is this column above that value?
 
@@ -119,7 +109,6 @@ class ClassMeans:
 
 Step = Callable[[Any], Any]
 STEPS: dict[str, Callable[[Any, Labels, Array], Step]] = {
-    "relevance": Relevance,
     "thresholds": Thresholds,
     "class means": ClassMeans,
 }

@@ -7,7 +7,7 @@ from tsvm_lib.tuning.labeled_rows import LabeledRows
 
 # Leave-one-out predictions share their training rows, so each counts for less than an independent
 # observation. Their log-likelihood is multiplied by this, the tau of chapter 8.
-TEMPERING = 0.7
+TEMPERING = 0.5
 
 
 @dataclass

@@ -9,13 +9,13 @@ from tsvm_lib.transduction.one_against_all import winners
 from tsvm_lib.tuning.ridge import ridge_targets
 
 # The log-odds that each term of the vote is worth.
-SEPARATION_FACTOR = 9.0  # the largest, since its term varies only from about 0.6 to 1
+SEPARATION_FACTOR = 5.0  # the larger, since its term varies only from about 0.6 to 1
 ERROR_FACTOR = 2.0  # half the squared error makes a hypothesis four times as likely
 LOG_OFFSET = 1e-3  # keeps the vote finite for a perfect fit
 
 # The vote counts half when the held-out loss is so many nats, plus this share of a guess's loss.
 LOSS_ALLOWANCE = 7.0  # so that one unlucky label cannot silence the pool
-SHARE_OF_GUESS_LOSS = 0.3  # so that the allowance grows with the number of labels
+SHARE_OF_GUESS_LOSS = 0.6  # so that the allowance grows with the number of labels
 
 
 def pool_vote(f: Array, row_shares: Array) -> float:
