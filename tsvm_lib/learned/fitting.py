@@ -89,12 +89,13 @@ class Candidates:
         return Term(candidate, step, kernel, 1 / variance), kernel.prepare(Z[self.anchor_of[rows]])
 
     def _suitable(self, views: dict[Source, View]) -> list[Candidate]:
-        """A graph takes only the continuous columns, where it can."""
+        """A graph takes only the continuous columns, where it can. Class means are dense."""
         suitable = []
         for candidate in candidates.CANDIDATES:
             if candidate.shape == "graph" and (candidate.view, True) in views:
                 candidate = replace(candidate, continuous=True)
-            if candidate.source in views:
+            needs_dense_rows = candidate.supervised == "class means"
+            if candidate.source in views and (self.is_dense or not needs_dense_rows):
                 suitable.append(candidate)
         return suitable
 

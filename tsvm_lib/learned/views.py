@@ -32,13 +32,10 @@ def make_views(X: Any) -> dict[str, View]:
     if _is_normalised_text(X):
         return {"given": Given()}
     if not sparse.issparse(X):
-        has_axes = X.shape[1] < X.shape[0]  # or they cannot be estimated
-        return {
-            "given": Given(),
-            "ranked": Ranked(X),
-            "whitened": Whitened(X),
-            "half-whitened": HalfWhitened(X) if has_axes else Given(),
-        }
+        views: dict[str, View] = {"given": Given(), "ranked": Ranked(X), "whitened": Whitened(X)}
+        if X.shape[1] < X.shape[0]:  # or the principal axes cannot be estimated
+            views["half-whitened"] = HalfWhitened(X)
+        return views
     # Of millions of columns, most may be empty. Column 0 stays in case all are.
     used = np.union1d(X.indices, [0])
     return {
