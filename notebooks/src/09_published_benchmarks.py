@@ -387,15 +387,16 @@ plt.show()
 #
 # With 10 labels the lines are much longer, and the rivals are weaker: we have no confirmed "best
 # for the set" here, and other published methods may well beat us. The gains over the published SVM
-# are large on the three artificial sets and on Text. On USPS and BCI there is none, and COIL
-# remains mostly wrong. We return to these failures below.
+# are large on the three artificial sets and on Text. On USPS and BCI there is no clear one, and
+# COIL remains mostly wrong. We return to these failures below.
 #
 # ## The kernel or the loop?
 #
-# The name `TSVM` suggests that the gain comes from pushing the boundary into a gap. An ablation
-# tests that. From our SVM to round 0, the kernel changes, with the $C$ that goes with it. From
-# round 0 to the end, the transductive loop runs. We have all three errors on every split, so here
-# we *can* pair, and give each step a 95% interval.
+# The name `TSVM` suggests that the gain comes from pushing the boundary into a gap. An **ablation**
+# tests that, by measuring a method with and without each of its parts. From our SVM to round 0, the
+# kernel changes, with the $C$ that goes with it. From round 0 to the end, the transductive loop
+# runs. We have all three errors on every split, so here we *can* pair, and give each step a 95%
+# interval.
 
 
 # %%
@@ -429,14 +430,15 @@ plt.show()
 
 # %% [markdown]
 # **Nearly all of the gain is the kernel's.** With 100 labels it lowers the error on every set, and
-# the loop then adds less than a point. With 10 labels the loop matters more, in both directions. It
-# gains most on g241c, the set that was built for the cluster assumption, though the interval is too
-# wide to be sure of it. It does harm on USPS, and perhaps on g241d, where the widest gap is the
-# wrong one. Over the seven sets, its gains and losses with 10 labels nearly cancel.
+# the loop then adds a point at most. With 10 labels the loop matters more. It gains most on g241c,
+# the set that was built for the cluster assumption, though the interval is too wide to be sure of
+# it. On g241d, where the widest gap is the wrong one, it gains nothing on average. Elsewhere it
+# moves the error by about a point or less.
 #
-# Two cautions apply to any ablation of this kind. First, the credit depends on the order. The
-# kernel goes first, and takes gains that the loop could also have made: on g241c, the published
-# TSVM got a large one with no learned kernel. Second, "the kernel's" does not mean "without
+# Three cautions apply to this ablation. First, the credit depends on the order. The kernel goes
+# first, and takes gains that the loop could also have made: on g241c, the published TSVM got a
+# large one with no learned kernel. Second, the loop starts from a guess that the search for the
+# kernel supplies, so its part is not CCCP's alone. Third, "the kernel's" does not mean "without
 # unlabelled examples", since most of the candidates are built from them. What the ablation shows is
 # that, on these sets, the unlabelled examples have little left to tell once they have shaped the
 # kernel.
@@ -455,14 +457,14 @@ plt.show()
 # With 100 labels, the fits recover what we found at the start with all the labels. The two Gaussian
 # sets get the "clusters" kernels, which keep a few principal components and drop the noise. One
 # component will do for g241c, while g241d needs more, since its first is the misleading one. The
-# three sets of images get graphs. Text mixes several kinds.
+# three sets of images get graphs. Text mixes clusters with the linear kernel.
 #
 # BCI gets neither clusters nor graphs, but mostly an ordinary kernel on whitened features. Its
 # large gain therefore owes nothing to the cluster or the manifold assumption. It comes from a
 # better way to measure distance. The unlabelled examples only help to estimate the correlations
 # that whitening removes.
 #
-# With 10 labels the mean weights are more spread out, most of all on COIL and BCI. Ten labels can
+# With 10 labels the mean weights are more spread out, most of all on USPS and BCI. Ten labels can
 # seldom tell the candidates apart, and the blend then leans on its prior odds and on the vote of
 # the unlabelled set.
 #
@@ -504,18 +506,16 @@ if "g241d" in names:
 
 # %% [markdown]
 # Five is the least possible, and means that the labels contradict the wide gap as plainly as they
-# can. With five or six, the error is usually low. With seven or more, it is not far from a coin's.
-# Such bad luck is common: the chance that ten tosses of a coin give seven or more alike is
-# $352 / 1024$, about a third. With 100 labels it practically never happens, and the set is nearly
-# solved on every split. We still trail the published cluster kernel there, by a small but clear
-# margin.
+# can. With five or six, the mean error is far below a coin's. With seven or more, it is not. Such
+# bad luck is common: the chance that ten tosses of a coin give seven or more alike is $352 / 1024$,
+# about a third. With 100 labels it practically never happens, and the set is nearly solved on every
+# split. We still trail the published cluster kernel there, by a small but clear margin.
 #
-# **USPS: no better than ignoring the image.** With 10 labels the mean error is about that of always
-# answering "neither 2 nor 5", and many splits are worse. Two classes are made of ten digits, and
-# ten random labels leave some digits with none. Nothing in the unlabelled set says which class such
-# a digit belongs to. The loop makes matters worse. A likely reason is that there are gaps between
-# *all* the digits, so a wrong grouping has a wide margin too, and the loop confirms it. The
-# published TSVM also lost to its SVM here.
+# **USPS: hardly better than ignoring the image.** With 10 labels the mean error is about that of
+# always answering "neither 2 nor 5", and many splits are worse. Two classes are made of ten digits,
+# and ten random labels leave some digits with none. Nothing in the unlabelled set says which class
+# such a digit belongs to. Nor can a loop be expected to mend that: if there are gaps between *all*
+# the digits, a wrong grouping has a wide margin too. The published TSVM even lost to its SVM here.
 #
 # **COIL: too few labels for the pieces.** The same difficulty is sharper here. There are 24
 # objects, so ten labels leave at least 14 of them with none. A perfect graph would carry each label
@@ -529,8 +529,8 @@ if "g241d" in names:
 #
 # **Text: a good mean with a bad tail.** With 10 labels most splits gain a great deal, but the worst
 # is worse than a coin. A user has one split, not the mean of twelve, and should know that this can
-# happen. With 100 labels we do no better than the published TSVM. Text is the classic success of
-# that method, and our more elaborate one adds nothing to it.
+# happen. With 100 labels we are not clearly better than the published TSVM. Text is the classic
+# success of that method, and our more elaborate one adds little to it.
 #
 # ## Summary
 #
