@@ -14,8 +14,8 @@
 # 1. Build a list of **candidate kernels**, mostly from the examples without their labels.
 # 2. Score each by how well it predicts labels that are held out.
 # 3. Average the candidates, with weights that come from those scores and from the unlabelled set.
-# 4. On the averaged kernel, run a short and cautious form of CCCP.
-# 5. Correct for a change in the class shares, and estimate the probabilities and the accuracy.
+# 4. Guess the missing labels from that average, and start a short, cautious CCCP from the guess.
+# 5. Correct for a change in the class shares, and estimate the accuracy.
 #
 # The parts are standard. Their combination is this library's own, and its constants were set by
 # experiment, not derived. Each part ends with a table of its constants, read from the library.
@@ -25,7 +25,7 @@
 # - build kernels from ranks, principal components, a neighbour graph and a few labels;
 # - derive leave-one-out in closed form, and recognise two ways in which it can mislead;
 # - average kernels by their posterior probabilities;
-# - soften a balance constraint, and detect and correct label shift;
+# - let CCCP lean on a guess, soften its balance constraint, and detect and correct label shift;
 # - read `accuracy_` and `gain_`, and split a gain between the kernel and the loop.
 #
 # **Prerequisites.** Platt scaling from [chapter 2](02_soft_margin.ipynb), CCCP from
@@ -34,7 +34,7 @@
 # [chapter 11](11_regression.ipynb), kernel PCA from [chapter 13](13_svm_relatives.ipynb), and
 # Bayes's rule.
 #
-# **Time.** About four hours, best in two sittings, with the break before "The guarded loop". For a
+# **Time.** About four hours, best in two sittings, with the break before "Probabilities". For a
 # first reading, skip the tables of constants and the section "Weights, and large problems".
 
 # %% tags=["parameters"]
@@ -74,7 +74,7 @@ from tsvm_lib.solvers import Solver
 from tsvm_lib.transduction import guarded as loop
 from tsvm_lib.transduction.cccp import RAMP
 from tsvm_lib.tuning import calibration, gain, label_shift, leave_one_out, near_copies, study, vote
-from tsvm_lib.tuning.evidence import TEMPERING, Evidence
+from tsvm_lib.tuning.evidence import TEMPERING
 from tsvm_lib.tuning.labeled_rows import N_FOLDS
 from tsvm_lib.tuning.ridge import INTERCEPT_VARIANCE, RIDGES, ridge_path
 
@@ -256,7 +256,8 @@ components = KernelPCA(3, kernel="rbf", gamma=arc_gamma, random_state=0).fit_tra
 exact, library = euclidean_distances(components), euclidean_distances(embeddings["clusters"][:, :3])
 assert np.allclose(exact, library, atol=1e-3)
 
-exact, library = graph_coordinates(arcs, 16), embeddings["graph", 16]
+graphs = {k: graph_coordinates(arcs, k) for k in (6, 12)}
+exact, library = graphs[6], embeddings["graph", 6]
 assert np.abs(exact @ exact.T - library @ library.T).mean() < 0.02
 
 # %% jupyter={"source_hidden": true} slide="Four kernels on the same data"
@@ -264,10 +265,7 @@ tip = np.argmin(np.linalg.norm(arcs - [0, 0.4], axis=1))
 similarities = {
     "RBF kernel": rbf_kernel(arcs, gamma=2 * arc_gamma)[tip],
     "First kernel principal component": components[:, 0] * components[tip, 0],
-    **{
-        f"Graph of {k} neighbours": embeddings["graph", k] @ embeddings["graph", k][tip]
-        for k in (6, 16)
-    },
+    **{f"Graph of {k} neighbours": Z @ Z[tip] for k, Z in graphs.items()},
 }
 figure, axes = plots.panels(2, 2, size=(4.6, 2.8), sharex=True, sharey=True)
 for ax, (title, values) in zip(axes.flat, similarities.items(), strict=True):
@@ -307,7 +305,8 @@ constants(
 # So far, every feature counts the same. That suits pixels, but in a table a few columns often
 # decide the class, and the rest only add noise to every distance. This is why forests of decision
 # trees, which pick their features, so often beat kernels on tables. The unlabelled examples cannot
-# say which features matter. Three **supervised steps** ask the labels.
+# say which features matter. Two **supervised steps** ask the labels: thresholds and class means.
+# For the first, we need a measure of how much each feature matters.
 #
 # ### Relevance
 #
@@ -357,11 +356,12 @@ print("Relevances:", r.round(2))
 # ### Thresholds
 #
 # A decision tree asks questions of the form "is feature $j$ above $t$?". We can give a kernel the
-# same questions. Share out $T$ thresholds among the features, so that feature $j$ gets
-# $T_j \approx T r_j / d$ of them. Put them at the quantiles $(i - \frac12) / T_j$, for
-# $i = 1, \dots, T_j$, each moved to the middle of the nearest gap between two values. The new
-# coordinates are the $T$ answers, 0 or 1. The squared distance between two examples is then the
-# number of thresholds that part them. In terms of their ranks, that is about
+# same questions, and ask most about the relevant features. Find the relevances in the ranked view.
+# Share out $T$ thresholds among the features, so that feature $j$ gets $T_j \approx T r_j / d$ of
+# them. Put them at the quantiles $(i - \frac12) / T_j$, for $i = 1, \dots, T_j$, each moved to the
+# middle of the nearest gap between two values. The new coordinates are the $T$ answers, 0 or 1. The
+# squared distance between two examples is then the number of thresholds that part them. In terms of
+# their ranks, that is about
 #
 # $$
 # \sum_j T_j \, \lvert z_j - z'_j \rvert .
@@ -429,7 +429,8 @@ constants(
 # value among the landmarks, but at least $v_{\min}$.
 #
 # Here is the whole list, under the names that `kernel_weights_` uses. The prior odds say how much
-# we favour a candidate before seeing any label.
+# we favour a candidate before seeing any label. Both the list and the odds were found by trial. Of
+# the many possible combinations, it holds a few that do well on different kinds of data.
 
 # %% jupyter={"source_hidden": true}
 pd.DataFrame(
@@ -547,7 +548,7 @@ print(f"Relevance fitted without the fold:  {refitted:.0%} held-out error")
 
 # %% [markdown]
 # Without the refits, the kernel seems to predict labels that nothing can predict. It would take
-# weight from the honest candidates. The library refits all three supervised steps in this way. A
+# weight from the honest candidates. The library refits both supervised steps in this way. A
 # class whose labels all fall in one fold cannot be predicted without that fold, so its labels train
 # the machines but are not scored.
 #
@@ -685,16 +686,16 @@ print(f"The 60 labels form {len(set(found))} groups, which keep {n_whole} of the
 # agrees with the labels. With several machines, each square is summed over them.
 #
 # But the cluster assumption may be false, and the labels can tell us so. If even the better
-# hypotheses predict hardly better than a guess from the class shares $\pi_c$, then the classes
-# overlap, and no gap is their boundary. Let $\ell_0 = \sum_i \nu_i \log \pi_{y_i}$ be the
-# log-likelihood of that guess. Let $\bar\ell$ be the mean of $\ell_h$ under the posterior below,
-# taken without the vote. The vote gets the weight
+# hypotheses predict hardly better than the class shares $\pi_c$ do alone, then the classes overlap,
+# and no gap is their boundary. Let $\ell_0 = \sum_i \nu_i \log \pi_{y_i}$ be the log-likelihood of
+# those shares. Let $\bar\ell$ be the mean of $\ell_h$ under the posterior below, taken without the
+# vote. The vote gets the weight
 #
 # $$
 # \kappa = \sigma \bigl(\bar\ell - c_0 \, \ell_0 + c_1\bigr) .
 # $$
 #
-# It is near 1 until the loss $-\bar\ell$ approaches a share $c_0$ of the guess's loss, plus an
+# It is near 1 until the loss $-\bar\ell$ approaches $c_0$ times the loss $-\ell_0$, plus an
 # allowance $c_1$. Thanks to the allowance, one unlucky label cannot silence the vote.
 
 # %% [markdown] slide="The posterior and the learned kernel"
@@ -752,11 +753,11 @@ constants(
 
 
 # %%
-def library_evidence(X: Array, partial: Array, learn: bool = True) -> Evidence:
-    """The library's own search, for classes 0 and 1, with NaN for no label."""
+def library_study(X: Array, partial: Array, learn: bool = True) -> study.Study:
+    """The library's own search, for classes from 0 up, with NaN for no label."""
     codes = np.nan_to_num(partial, nan=-1).astype(int)
     known = study.Rows(codes, weight=np.ones(len(X)), groups=np.full(len(X), -1))
-    return study.make_study(make_kernel("rbf", X), learn, X, known).chosen.evidence
+    return study.make_study(make_kernel("rbf", X), learn, X, known)
 
 
 def vote_of(f: Array) -> float:
@@ -771,7 +772,7 @@ def log_likelihoods(margins: Array, slopes: Array, noise: float) -> Array:
 
 def search(draw: Draw) -> tuple[pd.DataFrame, Array]:
     """A line for each hypothesis, and its scores on the unlabelled examples."""
-    labels = library_evidence(draw.data.X, draw.partial).labels
+    labels = library_study(draw.data.X, draw.partial).chosen.evidence.labels
     y, w = 2.0 * labels.codes - 1, labels.evidence_weight
     given = supervised.Labels(labels.rows, np.eye(2)[labels.codes], labels.sample_weight)
     candidates = fitting.Candidates(draw.data.X, np.flatnonzero(~draw.pool))
@@ -796,9 +797,9 @@ def search(draw: Draw) -> tuple[pd.DataFrame, Array]:
     h = pd.DataFrame(lines, columns=["candidate", "ridge", "log_odds", "fit", "vote"])
     h["prior"] = softmax(h.log_odds)
     h["with the labels"] = softmax(h.log_odds + TEMPERING * h.fit)
-    guess = w @ np.log(labels.class_shares[labels.codes])
+    by_shares = w @ np.log(labels.class_shares[labels.codes])
     mean_fit = h["with the labels"] @ h.fit
-    kappa = expit(mean_fit - vote.SHARE_OF_GUESS_LOSS * guess + vote.LOSS_ALLOWANCE)
+    kappa = expit(mean_fit - vote.SHARE_OF_GUESS_LOSS * by_shares + vote.LOSS_ALLOWANCE)
     h["with the vote too"] = softmax(h.log_odds + TEMPERING * h.fit + kappa * h.vote)
     return h, np.array(predictions)
 
@@ -854,8 +855,8 @@ for draw in tumour_draws:
 # Picking the hypothesis with the best held-out likelihood gains little over the plain kernel. The
 # list holds better kernels, but twenty labels cannot say which they are. Averaging the same
 # hypotheses, on the same evidence, lowers the mean error, and the worst draw's error still more.
-# The vote adds little on this problem. It has more to do when the labels are fewer still, as in the
-# next example.
+# (The prior odds play a part too, since picking ignores them.) The vote adds little on this
+# problem. It has more to do when the labels are fewer still, as in the next example.
 #
 # The arcs suit the graph kernels, and the vote can tell so from their clean split. The sliders
 # change the number of labels and the draw. The SVM needs labels all along each arc, while the
@@ -877,13 +878,124 @@ def show_fit(n_labels: int = 4, draw: int = 0) -> None:
 plots.live(show_fit, n_labels=[2, 4, 10, 40], draw=range(2))
 
 # %% [markdown]
+# ## Probabilities
+#
+# The search also gives a classifier of its own: the **averaged ridge machines**, with the scores
+# $\sum_h P(h) f_h(x)$. The remaining steps need their probabilities, and so does `predict_proba`.
+# We use the model $p_c(x)$ above, but now fit both its slope and its noise to held-out scores.
+# Those of the average are $\sum_h P(h) f_h^{(-i)}(x_i)$, with one precaution. The posterior favours
+# the hypotheses that predict label $i$, which is leakage again. So for each label, we compute
+# $P(h)$ with its group's terms left out of $\ell_h$.
+#
+# A few labels are often all predicted correctly. Maximum likelihood would then choose an infinite
+# slope and no noise, and claim certainty. We use priors and take posterior means instead. The prior
+# of $\log s$ is normal, with the standard deviation $\sigma_s$. It is centred on the slope at which
+# an example on the margin has odds $O$ of being right, which is $s = \frac12 \log (O (M - 1))$. The
+# prior density of $\epsilon$ is in proportion to $(1 - \epsilon)^{n_0}$, as if $n_0$ clean labels
+# had been seen. The likelihood is tempered as before, and the means of $\log s$ and of $\epsilon$
+# are sums over a geometric grid.
+#
+# We try it with the RBF kernel on two Gaussian clouds. They are built to be hard for the steps that
+# follow: the labels are half and half, but only a tenth of the unlabelled examples are positive.
+
+# %%
+rare = np.r_[np.ones(56), np.zeros(344)].astype(int)
+clouds = rng.normal(size=(400, 2)) + np.outer(2 * rare - 1, [1.5, 0])
+even = hide_labels(rare, 40, seed, min_per_class=20)
+
+evidence = library_study(clouds, even, learn=False).chosen.evidence
+labels = evidence.labels
+margins = (2 * labels.held_out_codes - 1) * evidence.held_out[:, 0]
+slopes, noises = calibration.SLOPE_GRID, calibration.NOISE_GRID
+
+fit = np.array([log_likelihoods(margins, slopes, eps) @ labels.held_out_weight for eps in noises])
+centre = np.log(np.log(calibration.PRIOR_ODDS_AT_MARGIN) / 2)
+slope_prior = stats.norm.pdf(np.log(slopes), centre, calibration.PRIOR_LOG_STD)
+noise_prior = (1 - noises) ** calibration.PRIOR_CLEAN_LABELS * noises  # density times cell width
+posterior = softmax(TEMPERING * fit + np.log(np.outer(noise_prior, slope_prior)))
+slope, noise = np.exp(posterior.sum(axis=0) @ np.log(slopes)), posterior.sum(axis=1) @ noises
+
+probabilities = calibration.calibrate(evidence)
+assert np.allclose([slope, noise], [probabilities.slope, probabilities.noise])
+print(f"Slope {slope:.2f} and noise {noise:.3f}: no probability can exceed {1 - noise / 2:.3f}.")
+
+# %% [markdown]
+# This slope suits the ridge machines, and the TSVM's scores are on another scale. So the TSVM keeps
+# the noise, and takes the slope that makes it equally confident: the mean of its largest
+# probability over the unlabelled set is the same as theirs. Unlike Platt's sigmoid, this model has
+# no offset, so the most probable class is always the predicted one.
+#
 # ## The guarded loop
 #
 # We now have a kernel and a cost. We train the SVM, $f_0$, and improve it by CCCP, with one machine
-# for each class against the rest. Chapter 7 found two ways for that to fail. Hold the unlabelled
-# set to the labels' share $r$ of positives, and a wrong share drags the boundary through a class.
-# Leave it free, and the widest margin may put every example on one side. `method="auto"` takes a
-# middle course, with four safeguards.
+# for each class against the rest. `method="auto"` changes chapter 7's CCCP in two ways: it leans on
+# a guess, and it has safeguards.
+#
+# ### A guess to start from
+#
+# CCCP finds a local minimum, so its start matters. Chapter 7 started from $f_0$, which has two
+# faults here. On noisy data, one SVM on the averaged kernel is often less accurate than the
+# averaged ridge machines, in which each kernel has its own fit and its own $\lambda$. And a machine
+# for one class against the rest knows nothing of the other machines. It may give every example of
+# its class a negative score, though that class still has the highest one. The loop would then push
+# them all further out.
+#
+# So we take the ridge machines' probabilities, and set each class $c$ against its strongest rival
+# for the same example. If the label is $+1$ for $c$ and $-1$ for that rival, and no other class is
+# possible, then its expected value is the **guess** for machine $c$.
+
+# %% [markdown] slide="A guess at each missing label"
+# For the unlabelled example $x_j$, with $p_c = p_c(x_j)$, the guess is
+#
+# $$
+# \bar y_j = \frac{p_c - p_{\text{rival}}}{p_c + p_{\text{rival}}}, \qquad
+# p_{\text{rival}} = \max_{c' \ne c} p_{c'} .
+# $$
+#
+# CCCP has two copies of that example, one with each label. In place of $C^\ast$ each, they cost
+#
+# $$
+# C^\ast (1 + \bar y_j) \quad \text{and} \quad C^\ast (1 - \bar y_j),
+# $$
+#
+# the first for the positive copy. And the first round takes its tangent at $\bar y_j$, not at
+# $f_0(x_j)$.
+
+# %% [markdown]
+# With two classes, the guess is $2 p_+ - 1$. With the probabilities $0.4$, $0.35$ and $0.25$, the
+# three machines get $0.07$, $-0.07$ and $-0.23$. Only the likeliest class is above zero, and it is
+# so even with a probability below one half. In this way *the classes compete* for each example.
+#
+# The two costs add up to $2 C^\ast$, as before. So the example pays $2 C^\ast$ times its *expected*
+# ramp loss, if its label is positive with the probability $(1 + \bar y_j) / 2$. A guess of 0 leaves
+# chapter 7's loss, which favours neither side. A guess of $\pm 1$ leaves a single copy, which is a
+# pseudo-label. In between, the example can still change sides, but the surer the guess, the more
+# that costs. We check the formula on three classes of `wine`.
+
+
+# %%
+def guess_for(p: Array, c: int) -> Array:
+    """From the probabilities p, which have a column for each class."""
+    rival = np.delete(p, c, axis=1).max(axis=1)
+    return (p[:, c] - rival) / (p[:, c] + rival)
+
+
+wines = experiments.shuffled_table("wine", 300, seed)
+wine_labels = hide_labels(wines.y, 15, seed, min_per_class=2)
+on_wines = library_study(wines.X, wine_labels).chosen.evidence
+p = calibration.calibrate(on_wines)(on_wines.pool_scores)
+library = calibration.expected_labels(on_wines)[np.isnan(wine_labels)]
+assert np.allclose(np.column_stack([guess_for(p, c) for c in range(3)]), library)
+
+# %% [markdown]
+# The guess is used only with the learned kernel. With a kernel that you name, there are no
+# candidates to average, so the loop starts from $f_0$, and both copies cost $C^\ast$.
+#
+# ### Four safeguards
+#
+# Chapter 7 found two ways for CCCP to fail. Hold the unlabelled set to the labels' share $r$ of
+# positives, and a wrong share drags the boundary through a class. Leave it free, and the widest
+# margin may put every example on one side. We take a middle course, with four safeguards.
 #
 # *A light unlabelled set.* Many pseudo-labels must not outvote a few true ones. So their total
 # cost, $F = C^\ast U$, does not grow with $U$:
@@ -906,12 +1018,12 @@ plots.live(show_fit, n_labels=[2, 4, 10, 40], draw=range(2))
 
 # %% [markdown]
 # The pull is enough to break a tie between two gaps, and too weak to cut through a cluster. The
-# interval lets $\bar f$ move from the SVM's value only as far as a mean of $L$ examples is
-# uncertain. The standard deviation is over the unlabelled set.
+# interval lets $\bar f$ move from the SVM's value $\bar f_0$ only as far as a mean of $L$ examples
+# is uncertain. The standard deviation is over the unlabelled set. A guess already holds the
+# examples near their sides, so the interval matters mainly without one.
 #
-# *A short step.* The loop stops after a few rounds, and the model is
-# $(1 - \eta) f_0 + \eta f$, part of the way from the SVM to the loop's answer. Where there is no
-# gap to find, that limits the harm.
+# *A short step.* The loop stops early, and the model is $(1 - \eta) f_0 + \eta f$, part of the way
+# from the SVM to the loop's answer. Where there is no gap to find, that limits the harm.
 #
 # The penalties need no new solver. In chapter 7, a constraint $\bar f = t$ gave the dual one more
 # coefficient $a_0$, without bounds. Its term in the Lagrangian, $a_0 (t - \bar f)$, then has no
@@ -931,20 +1043,22 @@ plots.live(show_fit, n_labels=[2, 4, 10, 40], draw=range(2))
 
 
 # %%
-def guarded(K: Array, y: Array, f_0: Array, C: float) -> Array:
+def guarded(K: Array, y: Array, f_0: Array, C: float, guess: Array | None = None) -> Array:
     """The decision values after the loop, from the SVM's. Unlabelled examples have y = 0."""
     known, unknown = np.flatnonzero(y), np.flatnonzero(y == 0)
     L, U = len(known), len(unknown)
     C_star = loop.POOL_WEIGHT * min(1, L / U) * C
     F, mean = C_star * U, f_0[unknown].mean()
-    e, pull = loop.INTERVAL_WIDTH * f_0[unknown].std() / np.sqrt(L), loop.PRIOR_STRENGTH * F
+    xi, pull = loop.INTERVAL_WIDTH * f_0[unknown].std() / np.sqrt(L), loop.PRIOR_STRENGTH * F
 
     point, signs = np.r_[known, unknown, unknown], np.r_[y[known], np.ones(U), -np.ones(U)]
     cost = np.where(y[point] == 0, C_star, C)
     # Each coefficient's point as a mixture of the examples. The last three are the unlabelled mean.
     B = np.vstack([np.eye(len(y))[point], np.tile((y == 0) / U, (3, 1))])
-    z, gram = np.r_[signs, y[known].mean(), mean - e, mean + e], B @ K @ B.T
+    z, gram = np.r_[signs, y[known].mean(), mean - xi, mean + xi], B @ K @ B.T
     f = f_0
+    if guess is not None:
+        f, cost = guess, cost * (1 + signs * guess[point])  # the guess is 0 where y is known
     for _ in range(loop.MAX_ROUNDS):
         shift = signs * cost * ((y[point] == 0) & (signs * f[point] < RAMP))
         lo = np.r_[np.minimum(signs * cost, 0) - shift, -pull, 0, -2 * F]
@@ -955,21 +1069,24 @@ def guarded(K: Array, y: Array, f_0: Array, C: float) -> Array:
 
 
 # %% [markdown]
-# We check it on a problem built to be hard for a balance constraint. The labels are half and half,
-# but only a tenth of the unlabelled examples are positive. (With such labels,
-# `class_weight="balanced"` changes no weight. It only turns off a last step, which we come to
-# shortly.)
+# We check it on the two clouds, first with the RBF kernel, and then with the learned kernel and its
+# guess. (With equally many labels of each class, `class_weight="balanced"` changes no weight. It
+# only turns off a last step, which we come to shortly.)
 
 # %%
-rare = np.r_[np.ones(56), np.zeros(344)].astype(int)
-clouds = rng.normal(size=(400, 2)) + np.outer(2 * rare - 1, [1.5, 0])
-even = hide_labels(rare, 40, seed, min_per_class=20)
 signs = np.nan_to_num(2 * even - 1)
 
 settings = {"kernel": "rbf", "gamma": 0.2, "C": 1.0, "solver": solver, "tol": 1e-7}
 f_0 = SVM(**settings).fit(clouds[signs != 0], signs[signs != 0]).decision_function(clouds)
 library = TSVM(class_weight="balanced", **settings).fit(clouds, even).decision_function(clouds)
 assert np.allclose(guarded(rbf_kernel(clouds, gamma=0.2), signs, f_0, 1.0), library, atol=1e-2)
+
+searched = library_study(clouds, even)
+K, C = searched.kernel(clouds), searched.chosen.C
+guess = calibration.expected_labels(searched.chosen.evidence)[:, 1]
+default = TSVM(class_weight="balanced", solver=solver, tol=1e-7).fit(clouds, even)
+f_0, *_, library = default.staged_decision_function(clouds)
+assert np.allclose(guarded(K, signs, f_0, C, guess), library, atol=1e-2)
 
 # %% jupyter={"source_hidden": true}
 constants(
@@ -984,44 +1101,6 @@ constants(
 # %% [markdown]
 # If you pass `class_prior`, the shares are known and need no such caution. The default then runs
 # label switching, which holds the pseudo-labels to them.
-#
-# ## Probabilities
-#
-# For `predict_proba` we use the model $p_c(x)$ above, but now fit both its slope and its noise to
-# held-out scores. Those of the average are $\sum_h P(h) f_h^{(-i)}(x_i)$, with one precaution. The
-# posterior favours the hypotheses that predict label $i$, which is leakage again. So for each
-# label, we compute $P(h)$ with its group's terms left out of $\ell_h$.
-#
-# A few labels are often all predicted correctly. Maximum likelihood would then choose an infinite
-# slope and no noise, and claim certainty. We use priors and take posterior means instead. The prior
-# of $\log s$ is normal, with the standard deviation $\sigma_s$. It is centred on the slope at which
-# an example on the margin has odds $O$ of being right, which is $s = \frac12 \log (O (M - 1))$. The
-# prior density of $\epsilon$ is in proportion to $(1 - \epsilon)^{n_0}$, as if $n_0$ clean labels
-# had been seen. The likelihood is tempered as before, and the means of $\log s$ and of $\epsilon$
-# are sums over a geometric grid.
-
-# %%
-evidence = library_evidence(clouds, even, learn=False)
-labels = evidence.labels
-margins = (2 * labels.held_out_codes - 1) * evidence.held_out[:, 0]
-slopes, noises = calibration.SLOPE_GRID, calibration.NOISE_GRID
-
-fit = np.array([log_likelihoods(margins, slopes, eps) @ labels.held_out_weight for eps in noises])
-centre = np.log(np.log(calibration.PRIOR_ODDS_AT_MARGIN) / 2)
-slope_prior = stats.norm.pdf(np.log(slopes), centre, calibration.PRIOR_LOG_STD)
-noise_prior = (1 - noises) ** calibration.PRIOR_CLEAN_LABELS * noises  # density times cell width
-posterior = softmax(TEMPERING * fit + np.log(np.outer(noise_prior, slope_prior)))
-slope, noise = np.exp(posterior.sum(axis=0) @ np.log(slopes)), posterior.sum(axis=1) @ noises
-
-probabilities = calibration.calibrate(evidence)
-assert np.allclose([slope, noise], [probabilities.slope, probabilities.noise])
-print(f"Slope {slope:.2f} and noise {noise:.3f}: no probability can exceed {1 - noise / 2:.3f}.")
-
-# %% [markdown]
-# This slope suits the ridge machines, and the TSVM's scores are on another scale. So the TSVM keeps
-# the noise, and takes the slope that makes it equally confident: the mean of its largest
-# probability over the unlabelled set is the same as theirs. Unlike Platt's sigmoid, this model has
-# no offset, so the most probable class is always the predicted one.
 #
 # ## When the class shares differ
 #
@@ -1079,9 +1158,7 @@ print(f"Slope {slope:.2f} and noise {noise:.3f}: no probability can exceed {1 - 
 # bias if not. The second line counts the unlabelled set as only $N$ examples, since its
 # probabilities rest on that many labels, and adds $n_1$ examples a class in the old shares.
 #
-# Notice that *all the classes compete* for each example, through $\sum_c q_{jc} = 1$. The loop
-# cannot do this. Each of its machines sees one class against the rest, so all may claim the same
-# example, or none.
+# As in the guess, all the classes compete for each example, here through $\sum_c q_{jc} = 1$.
 #
 # Last, we trust the ratio only as far as the test does, and take
 # $R_c = (\pi'_c / \pi_c)^{P_{\text{shift}}}$. To multiply a softmax probability by $R_c$ is to add
@@ -1264,9 +1341,11 @@ trades = pd.DataFrame(trades, columns=["class_weight", "rare class missed", "fal
 #
 # A large problem is sampled. The candidates and the loop see a sample of the unlabelled set, and
 # the model then predicts the rest. The search sees a sample of the labels, and the SVM all of them.
-# A kernel of few dimensions may win on that sample and have no use for more labels. So the share of
-# the labels that went unseen, times the share of the seen ones that are in no group, is given to a
-# second posterior, over the RBF kernels on whole views alone.
+# If any were left out, the SVM knows more than the ridge machines, so the loop takes no guess.
+# Also, a kernel of few dimensions may win on that sample and have no use for more labels. So we
+# compute a second posterior, over the RBF kernels without clusters or a graph, and mix it with the
+# first. Its weight is the share of the labels that went unseen, times the share of the seen ones
+# that are in no group.
 
 # %% jupyter={"source_hidden": true}
 constants(
@@ -1395,9 +1474,9 @@ plt.show()
 # %% [markdown]
 # No candidate wins everywhere, which is the reason to keep a list. The features of `vehicle` are
 # strongly correlated, and it takes the whitened view. The skewed word counts of `spambase` take
-# ranks. Thresholds take `shuttle` and "beside the gap", where they let the default match the forest
-# on its own ground. So not all of the kernel's gain is owed to the unlabelled examples. Relevance
-# and thresholds are learned mainly from the labels, and a supervised method could use them too.
+# ranks. Thresholds take `shuttle` and "beside the gap", where they bring the default close to the
+# forest on its own ground. So not all of the kernel's gain is owed to the unlabelled examples. The
+# thresholds are learned mainly from the labels, and a supervised method could use them too.
 #
 # ### With label shift
 #
@@ -1427,11 +1506,12 @@ shifted_means = shifted.pivot_table("error", "dataset", "model", sort=False)
 
 # %% [markdown]
 # Here the loop alone gains nothing on average, and on the two-class tables it tends to do harm. Its
-# pull is weak, but it is towards the wrong shares. The step to the new shares more than repairs
-# that, and together they remove a larger part of the errors than the loop did without a shift.
-# (That step also lowers $C^\ast$, as described above.) It can fail where the classifier is poor, as
-# on `sonar`. Poor predictions hardly change when the shares do, so the test has little to see. Each
-# line rests on only a few draws, so trust the mean more than any one of them.
+# pull is weak, but it is towards the wrong shares, and its guess assumes them too. The step to the
+# new shares more than repairs that, and together they remove a larger part of the errors than the
+# loop did without a shift. (That step also lowers $C^\ast$, as described above.) It can fail where
+# the classifier is poor, as on `vehicle`. Poor predictions hardly change when the shares do, so
+# they say little about them. Each line rests on only a few draws, so trust the mean more than any
+# one of them.
 #
 # ### Do the estimates tell the truth?
 #
@@ -1473,6 +1553,8 @@ plt.show()
 #   not through a near-copy, and not through the choice of model.
 # - With few labels, average the hypotheses by their posterior, and do not pick one. The cluster
 #   assumption can enter as a preference that the labels may overrule.
+# - Probabilities for the missing labels can start CCCP, and share out the cost between an example's
+#   two copies. They also let the classes compete, which separate machines cannot.
 # - A bounded multiplier turns a constraint into a penalty. This lets CCCP treat the labels' class
 #   shares as an estimate.
 # - Label shift can be detected by comparing predictions on the two sets, and corrected by moving

@@ -392,11 +392,10 @@ plt.show()
 #
 # ## The kernel or the loop?
 #
-# The name `TSVM` suggests that the gain comes from pushing the boundary into a gap. An **ablation**
-# tests that, by measuring a method with and without each of its parts. From our SVM to round 0, the
-# kernel changes, with the $C$ that goes with it. From round 0 to the end, the transductive loop
-# runs. We have all three errors on every split, so here we *can* pair, and give each step a 95%
-# interval.
+# The name `TSVM` suggests that the gain comes from pushing the boundary into a gap. An ablation, as
+# in chapter 4, tests that. From our SVM to round 0, the kernel changes, with the $C$ that goes with
+# it. From round 0 to the end, the transductive loop runs. We have all three errors on every split,
+# so here we *can* pair, and give each step a 95% interval.
 
 
 # %%
