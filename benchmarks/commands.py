@@ -45,7 +45,9 @@ def label() -> Iterator[dict[str, Any]]:
             seconds = run("label", source, "--target", "kind", "--out", out)
             start = time.perf_counter()
             table = read_table(source, "kind")
-            results = pd.DataFrame({"predicted": "a", "confidence": 0.5}, table.cells.index)
+            results = pd.DataFrame(
+                {"predicted": "a", "confidence": 0.5, "review": ""}, table.cells.index
+            )
             render_table(table, results, out.suffix)
             note = f"reading and writing {time.perf_counter() - start:.2f} s"
         yield {"case": f"{kind}, {n_rows:,} rows", "seconds": seconds, "note": note}

@@ -13,13 +13,13 @@ from tsvm_lib.resources import DATA
 
 BINARY = ("ionosphere", "sonar", "wdbc", "spambase", "magic")
 MULTICLASS = ("wine", "vehicle", "satimage", "pendigits")
-OTHERS = ("shuttle", "concrete", "splice", "mutag", "indian_pines")
+OTHERS = ("shuttle", "concrete", "splice", "mutag", "indian_pines", "banking77")
 BENCHMARK = {"g241c": 5, "g241d": 7, "Digit1": 1, "USPS": 2, "COIL": 6, "BCI": 4, "Text": 9}
 
 
 @dataclass(frozen=True)
 class Dataset:
-    """X is a float matrix, but a list of strings for splice and of `Graph` for mutag.
+    """X is a matrix, but a list of strings for splice and banking77, and of `Graph` for mutag.
 
     y holds positions in `classes`; for concrete it is the strength, and there are no classes.
     For indian_pines X is the image, (rows, columns, bands), and y is 0 where no class is known.
@@ -49,7 +49,7 @@ def load(name: str) -> Dataset:
         if name == "mutag":
             X = _molecules(file)
         else:
-            X = file["X"].tolist() if name == "splice" else file["X"].astype(float)
+            X = file["X"].tolist() if name in ("splice", "banking77") else file["X"].astype(float)
         names = (tuple(map(str, file.get(key, ()))) for key in ("classes", "feature_names"))
         return Dataset(name, X, file["y"], *names)
 

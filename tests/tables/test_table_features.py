@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from tsvm_lib.tables import read_table
 from tsvm_lib.tables.cells import parse_numbers
+from tsvm_lib.tables.encoder import TableEncoder
 from tsvm_lib.tables.features import encode_features
 from tsvm_lib.tables.roles import read_column
 from tsvm_lib.tables.table import Options, Table
@@ -24,7 +25,9 @@ def read(cells, name="x", role=None, **options):
 
 
 def encode(table, roles=None):
-    return encode_features(table, Target("y", np.full(len(table.cells), None), []), roles)
+    return encode_features(
+        table, Target("y", np.full(len(table.cells), None), []), TableEncoder(roles)
+    )
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tsvm_lib.tables import read_table
+from tsvm_lib.tables import TableEncoder, read_table
 from tsvm_lib.tables.features import encode_features
 from tsvm_lib.tables.roles import read_column
 from tsvm_lib.tables.target import read_target
@@ -68,7 +68,7 @@ def test_every_row_comes_back_and_merges_are_plain(tmp_path_factory, form, gener
     table = read_table(save(folder, form, header, rows, title), "kind")
     assert (table.header, table.cells.to_numpy().tolist()) == (header, rows)
 
-    results = pd.DataFrame({"predicted": "cat", "confidence": 0.5}, table.cells.index)
+    results = pd.DataFrame({"predicted": "cat", "confidence": 0.5, "review": ""}, table.cells.index)
     for suffix in (".csv", ".tsv", ".xlsx", ".parquet"):
         (out := folder / f"out{suffix}").write_bytes(render_table(table, results, suffix)[0])
         assert read_table(out, "kind").cells.iloc[:, :-2].to_numpy().tolist() == rows
@@ -84,7 +84,7 @@ def test_every_row_comes_back_and_merges_are_plain(tmp_path_factory, form, gener
     assert pd.notna(target.y).tolist() == [bool(row[-1]) for row in rows]
     assert_merges_are_plain(table.cells["kind"], target.y, target.notes)
     if table.decimal and feature.role == "categorical":
-        features = encode_features(table, target, {"size": "categorical"})
+        features = encode_features(table, target, TableEncoder({"size": "categorical"}))
         assert features.is_data[pd.notna(target.y)].all()
         assert features.is_data.all() or features.notes[0].startswith("Not predicted")
 

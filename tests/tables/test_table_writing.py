@@ -22,7 +22,7 @@ from tsvm_lib.tables.writing import render_table
 
 
 def render(table, suffix):
-    results = pd.DataFrame({"predicted": "p", "confidence": 0.5}, table.cells.index)
+    results = pd.DataFrame({"predicted": "p", "confidence": 0.5, "review": ""}, table.cells.index)
     return render_table(table, results, suffix)
 
 

@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 import argparse
-import pickle
 import sys
-import tempfile
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from tsvm_lib.cli.files import check_writable, save_file, text_bytes
 
 if TYPE_CHECKING:
     import pandas as pd
 
+    from tsvm_lib.tables import Table
     from tsvm_lib.tables.labelling import Labelling
 
+MAX_LISTED = 20  # rows in a printed list; the output marks them all
 ROLE_HELP = {
     "numeric": "read these columns as numbers",
     "categorical": "read these columns as categories",
@@ -30,7 +30,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--target", metavar="COLUMN", help="the column of labels (default: the last)")
     add("--out", type=Path, required=True, metavar="FILE", help=".csv, .tsv, .xlsx or .parquet")
     add("--report", type=Path, metavar="FILE.html", help="also write a page with figures")
-    add("--next", type=int, default=10, metavar="N", help="rows to suggest (default: 10)")
+    add("--next", type=int, default=10, metavar="N", help="rows to mark `label next` (default: 10)")
+    add(
+        "--check", type=int, metavar="N", help="random rows to mark `check` (default: half as many)"
+    )
+
+    add = parser.add_argument_group("learning").add_argument
+    add("--learn-from", type=Path, metavar="EARLIER_TABLE", help="fit to this table instead")
+    add("--class-weight", choices=["balanced"], help="let a rare class count as much as the others")
+    add("--groups", metavar="COLUMN", help="rows that belong together, such as one patient's")
+    add(
+        "--text-model",
+        default="auto",
+        metavar="NAME_OR_FOLDER",
+        help="a pretrained sentence model, or `tfidf` (default: one, if the extra `text` is there)",
+    )
 
     add = parser.add_argument_group("columns").add_argument
     for role, text in ROLE_HELP.items():
@@ -53,7 +67,12 @@ def run(args: argparse.Namespace) -> int:
     from tsvm_lib.tables.labelling import label_table
     from tsvm_lib.tables.writing import check_format, render_table
 
-    _check_paths(args.table, args.out, args.report)
+    _check_paths([args.table, *filter(None, [args.learn_from])], args.out, args.report)
+    values = {
+        "decimal": args.decimal,
+        "date_order": args.date_order,
+        "letter_case": args.letter_case,
+    }
     table = read_table(
         args.table,
         args.target,
@@ -62,9 +81,7 @@ def run(args: argparse.Namespace) -> int:
         encoding=args.encoding,
         delimiter="\t" if args.delimiter in ("tab", "\\t") else args.delimiter,
         quotes=args.quotes,
-        decimal=args.decimal,
-        date_order=args.date_order,
-        letter_case=args.letter_case,
+        **values,
     )
     suffix = args.out.suffix.lower()
     check_format(table, suffix)
@@ -73,6 +90,12 @@ def run(args: argparse.Namespace) -> int:
         args.target,
         roles=_roles(args),
         unlabelled=args.unlabelled,
+        n_next=args.next,
+        n_check=args.check,
+        learn_from=args.learn_from and _read_earlier(args.learn_from, args.target, values),
+        class_weight=args.class_weight,
+        groups=args.groups,
+        text_model=args.text_model,
         verbose=sys.stderr.isatty(),
     )
     content, notes = render_table(table, result.rows, suffix)
@@ -80,9 +103,26 @@ def run(args: argparse.Namespace) -> int:
     _print_summary(result, notes, args.next)
     print(f"\nWrote {saved[0]}")
     if args.report:
-        saved.append(save_file(args.report, text_bytes(_report(result, args.next))))
+        from tsvm_lib.cli.report import render_report
+
+        saved.append(save_file(args.report, text_bytes(render_report(result, saved[0], notes))))
         print(f"Wrote {saved[1]}")
     return 0 if set(saved) <= {args.out, args.report} else 2
+
+
+def _read_earlier(path: Path, target: str | None, values: dict[str, Any]) -> Table:
+    """The options on a file's layout are the new table's, since the two are seldom saved alike."""
+    from tsvm_lib.tables import read_table
+
+    try:
+        return read_table(path, target, **values)
+    except ValueError as error:
+        advice = (
+            ". Label that file on its own first, and learn from the output"
+            if "--" in str(error)
+            else ""
+        )
+        raise ValueError(f"{path.name}: {error}{advice}") from None
 
 
 def _roles(args: argparse.Namespace) -> dict[str, str]:
@@ -94,31 +134,38 @@ def _roles(args: argparse.Namespace) -> dict[str, str]:
     return roles
 
 
-def _check_paths(table: Path, out: Path, report: Path | None) -> None:
+def _check_paths(tables: list[Path], out: Path, report: Path | None) -> None:
     """Refuse, before any work, an output that would destroy something or cannot be written."""
-    if not table.is_file():
-        raise ValueError(f"There is no file {table}")
+    for table in tables:
+        if not table.is_file():
+            raise ValueError(f"There is no file {table}")
     for path in filter(None, (out, report)):
-        if path.exists() and path.samefile(table):
-            raise ValueError(
-                f"{path} is the input, which is never overwritten: choose another name"
-            )
+        if path.exists() and any(map(path.samefile, tables)):
+            raise ValueError(f"{path} is an input, which is never overwritten: choose another name")
         check_writable(path)
     if report and report.suffix.lower() not in (".html", ".htm"):
         raise ValueError("The report's name must end in .html")
 
 
 def _print_summary(result: Labelling, writing_notes: list[str], n_next: int) -> None:
-    n_rows, n_given = len(result.rows), result.rows["labelled"].sum()
-    print(f"Read {n_rows:,} rows; {n_given:,} have a label in {result.target.column!r}.")
+    from tsvm_lib.tables import summary
+
+    print(summary.headline(result), *summary.basis(result), *summary.warnings(result), sep="\n")
+    print(f"\n{summary.what_was_done(result)}")
     for note in result.notes + writing_notes:
         print(f"Note: {note}")
     _print_table(result.features.columns.drop(columns="role"))
-    _print_table(result.class_counts().reset_index())
-    print(f"\n{result.verdict()}")
-    if len(suggested := result.label_next(n_next)):
-        print("\nMost worth labelling next (rows are numbered as in the input):", end="")
-        _print_table(suggested.round(2).reset_index(allow_duplicates=True))
+    if result.model is not None:
+        _print_table(result.class_counts().reset_index())
+        print(f"\n{result.verdict()}")
+    lists = {"Given labels that the model disputes": result.doubtful()}
+    lists["Most worth labelling next"] = result.label_next(min(n_next, MAX_LISTED))
+    for title, rows in lists.items():
+        if len(rows):
+            print(f"\n{title} (rows are numbered as in the input):", end="")
+            _print_table(rows.head(MAX_LISTED).round(2).reset_index(allow_duplicates=True))
+    if steps := summary.next_steps(result):
+        print("\nNext, filter the output on its last column:", *steps, sep="\n  ")
 
 
 def _print_table(frame: pd.DataFrame) -> None:
@@ -131,29 +178,3 @@ def _print_table(frame: pd.DataFrame) -> None:
     print()
     for line in lines:
         print("  " + "  ".join(map(str.ljust, line, widths)).rstrip())
-
-
-def _report(result: Labelling, n_next: int) -> str:
-    """Run notebook 14 on the finished fit, so that the page and the file cannot disagree."""
-    from tsvm_lib import resources
-    from tsvm_lib.cli.catalog import Notebook
-    from tsvm_lib.cli.execute import execute, kernel_pool
-    from tsvm_lib.cli.html import to_html
-
-    notebook = Notebook.read(resources.NOTEBOOKS / "14_your_own_data.ipynb").node
-    notebook.cells = [c for c in notebook.cells if "lesson" not in c.metadata.get("tags", [])]
-    with tempfile.TemporaryDirectory(prefix="tsvm-") as scratch, kernel_pool(1) as pool:
-        saved = Path(scratch, "fit.pickle")
-        with saved.open("wb") as file:
-            pickle.dump(result, file, protocol=5)  # this protocol copies no arrays
-        parameters = {"saved_fit": str(saved), "n_next": n_next}
-        done = pool.submit(execute, notebook, parameters, cwd=Path(scratch)).result()
-    if done.error:
-        raise ValueError(f"The labels are written, but the report failed in {done.error}")
-    for cell in done.notebook.cells:
-        if cell.cell_type == "code":
-            cell.metadata["transient"] = {"remove_source": True}
-            for output in cell.outputs:
-                if output.pop("execution_count", None):  # without code, "Out[5]" means nothing
-                    output.output_type = "display_data"
-    return to_html(done.notebook, f"Labels for {result.table.path.name}", mathjax=None)

@@ -46,7 +46,8 @@ class TunedTraining:
 
         self.C = study.chosen.C if study and model.C == "auto" else float(model.C)
         # The default loop estimates the class shares, unless the user has said what they are.
-        is_told = model._is_balanced(defaults) or model.class_weight is not None
+        has_shares = model.class_prior is not None or model._is_balanced(defaults)
+        is_told = has_shares or model.class_weight is not None
         shift = study.label_shift if study and defaults.is_cautious and not is_told else None
         if model.C_star != "auto":
             self.C_star = float(model.C_star)

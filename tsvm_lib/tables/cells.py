@@ -83,10 +83,9 @@ def as_floats(cells: pd.Series) -> pd.Series:
     return pd.Series(np.where(np.isfinite(values), values, np.nan), index=cells.index)
 
 
-def parse_times(cells: pd.Series, order: str | None) -> pd.Series:
+def parse_times(cells: pd.Series, order: str) -> pd.Series:
     """Read dates, times of day or durations as a number of days, and other cells as NaN."""
-    text, day = cells.str.strip(), pd.Timedelta(days=1)
-    text = text.str.replace("^(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,? ", "", regex=True)
+    text, day = _without_weekday(cells), pd.Timedelta(days=1)
     text = text.str.replace("^([A-Za-z]{3}-[0-9]{2})$", r"1-\1", regex=True)  # Excel's month
     durations = text[text.str.fullmatch(_DURATION)]
     dates = text[text.str.fullmatch(_DATE, case=False)]
@@ -94,26 +93,39 @@ def parse_times(cells: pd.Series, order: str | None) -> pd.Series:
         # Beside 1:02:10, 59:30 is minutes and seconds. On their own, the unit only scales them.
         in_full = durations.str.replace(r"^(-?)([0-9]+:[0-9.]+)$", r"\g<1>0:\2", regex=True)
         return (pd.to_timedelta(in_full, errors="coerce") / day).reindex(cells.index)
-    month_first = _AS_MONTH_FIRST[order or _date_order(dates)]
-    dates = dates.str.replace(_DAY_MONTH_YEAR, month_first, regex=True)
+    dates = dates.str.replace(_DAY_MONTH_YEAR, _AS_MONTH_FIRST[order], regex=True)
     dates = dates.str.replace(r"^([0-9]+)/([0-9]+)/([0-9]{4})", r"\3-\1-\2", regex=True)  # faster
     moments = pd.to_datetime(dates, format="mixed", errors="coerce", utc=True)
     moments = moments[moments.dt.year > 1]  # year 1 stands for no year, as in 22 March
     return ((moments - pd.Timestamp("1970", tz="UTC")) / day).reindex(cells.index)
 
 
-def _date_order(dates: pd.Series) -> str:
-    """A field that goes past 12 is not the month. With dots, it never comes first."""
+def date_order(cells: pd.Series, usual: str | None = None) -> str | None:
+    """The order that dates such as 03/04/05 prove, or else the `usual` one. None if any will do.
+
+    A field that goes past 12 is not the month. With dots, it never comes first.
+    """
+    dates = _without_weekday(cells)
     dates = dates[dates.str.match(_DAY_MONTH_YEAR)].drop_duplicates()
     first, second, third = (f for _, f in dates.str.extract(_DAY_MONTH_YEAR).astype(int).items())
     if (first == second).all() or ((np.maximum(first, second) > 31).all() and third.max() > 31):
-        return "mdy"  # any order will do, or these are codes that pandas will not take for dates
+        return usual  # or these are codes, which pandas will not take for dates
+    if usual == "ymd" and third.max() <= 31:  # a few such dates would pass for day-first ones
+        return usual
     is_year_last = third.max() > 31 or third.nunique() <= max(first.nunique(), second.nunique())
     is_day_first = first.max() > 12 or dates.str.match(r"[0-9]+\.").all()
     if is_year_last and is_day_first != (second.max() > 12):
         return "dmy" if is_day_first else "mdy"
+    if usual:
+        return usual
     row = (first != second).idxmax()
     raise ValueError(
         f"Column {dates.name!r}, row {row}: {dates[row]!r} may have the day or the month first, "
         "or the year. Say which with --date-order dmy, mdy or ymd, or name the column in --ignore"
+    )
+
+
+def _without_weekday(cells: pd.Series) -> pd.Series:
+    return cells.str.strip().str.replace(
+        "^(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,? ", "", regex=True
     )

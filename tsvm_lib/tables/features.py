@@ -1,27 +1,22 @@
-"""Encode a table's columns as one matrix, in which each column weighs about the same.
+"""A table's features, and which of its rows are data."""
 
-Every step uses labelled and unlabelled rows alike, and none sees a row's class.
-"""
-
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
-from sklearn.decomposition import TruncatedSVD
-from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.preprocessing import maxabs_scale, normalize
+from pandas.util import hash_pandas_object
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer, MaxAbsScaler
 
+from tsvm_lib._support import Array
+from tsvm_lib.tables.encoder import Columns, TableEncoder, account, in_use, standardiser
 from tsvm_lib.tables.non_data import seems_not_data
-from tsvm_lib.tables.roles import UNSPACED, Column, read_column
-from tsvm_lib.tables.table import Table, check_size, rows_listing
+from tsvm_lib.tables.table import Table, check_size, listing, rows_listing
 from tsvm_lib.tables.target import Target
 
-TEXT_DIMENSIONS = 100  # the usual number in latent semantic analysis
-TEXT_SAMPLE = 30_000  # rows that are enough to find those directions
+FAR_OFF = 4  # standard deviations. A later table's median is seldom so far from the earlier mean
 
 
 @dataclass
@@ -31,36 +26,60 @@ class Features:
     X: Any
     columns: pd.DataFrame  # one row a column: its name, its role, and what was done
     notes: list[str]
-    is_data: np.ndarray  # false for totals, units and remarks
-    is_fitted: np.ndarray  # the rows of data in which some feature has a value; others are zero
+    is_data: Array  # false for totals, units and remarks
+    is_fitted: Array  # the rows of data in which some feature has a value; others are zero
+    encoder: Any  # a fitted TableEncoder, or the scaler of an svmlight matrix
+    queue: Array  # the fitted rows in a random order, which is the same in every round
 
 
-def encode_features(table: Table, target: Target, roles: Mapping[str, str] | None) -> Features:
-    """Encode every column but the target. `roles` gives some columns their roles, by name."""
+def encode_features(
+    table: Table, target: Target, encoder: TableEncoder, left_out: Sequence[str] = ()
+) -> Features:
+    """Fit the encoder to every column but the target and those `left_out`."""
     if table.matrix is not None:
-        X, action = _scale_matrix(table.matrix)
-        account = pd.DataFrame([{"column": "features", "role": "numeric", "action": action}])
-        return Features(X, account, [], np.ones(X.shape[0], bool), np.ones(X.shape[0], bool))
+        scaler, action = _matrix_scaler(table.matrix)
+        return _matrix_features(table, scaler.fit_transform(table.matrix), action, scaler)
+    columns = encoder.read(table, list(table.cells.columns.drop([target.column, *left_out])))
+    is_data, is_fitted, notes = _rows_of_data(table, target, columns)
+    X = _with_zero_rows(encoder.fit_columns(columns, is_fitted), is_fitted)
+    queue = _queue([column.values for column in in_use(columns).values()], is_fitted)
+    return Features(X, encoder.columns_, notes + encoder.notes_, is_data, is_fitted, encoder, queue)
 
-    asked, names = table.resolve(roles), table.cells.columns.drop(target.column)
-    columns = {name: read_column(table, name, asked.get(name)) for name in names}
-    used = [column for column in columns.values() if column.role != "ignore"]
-    if not used:
-        reasons = "; ".join(f"{name!r} is {columns[name].action}" for name in names[:5])
-        raise ValueError(f"No column is left to learn from: {reasons or 'there is only one'}")
-    index = table.cells.index
+
+def encode_like(table: Table, target: Target, earlier: Features) -> Features:
+    """Encode a later table just as the earlier one was."""
+    encoder = earlier.encoder
+    if (table.matrix is None) != isinstance(encoder, TableEncoder):
+        raise ValueError("One table is svmlight text and the other is not, so no column matches")
+    if table.matrix is not None:
+        matrix = table.matrix.copy()
+        matrix.resize(matrix.shape[0], earlier.X.shape[1])  # new features mean nothing to the model
+        action = earlier.columns["action"][0]
+        return _matrix_features(table, encoder.transform(matrix), action, encoder)
+
+    columns = encoder.read_later(table)
+    is_data, is_fitted, notes = _rows_of_data(table, target, columns)
+    if not is_fitted.any():
+        raise ValueError(f"No row has a value in {listing(list(columns))}")
+    X = encoder.encode(columns, is_fitted)
+    if len(moved := encoder.get_feature_names_out()[abs(np.median(X, axis=0)) > FAR_OFF]):
+        notes.append(
+            f"The values of {listing(moved)} are far from the earlier table's. If the unit has "
+            "changed, the predictions cannot be trusted."
+        )
+    X = _with_zero_rows(X, is_fitted)
+    queue = _queue([column.values for column in columns.values()], is_fitted)
+    return Features(X, account(columns, is_fitted), notes, is_data, is_fitted, encoder, queue)
+
+
+def _rows_of_data(table: Table, target: Target, columns: Columns) -> tuple[Array, Array, list[str]]:
+    """`is_data` and `is_fitted` of `Features`, and the notes on the rows and the columns."""
+    index, used = table.cells.index, list(in_use(columns).values())
     is_suspect, is_labelled = seems_not_data(table, used), pd.notna(target.y)
     is_data = is_labelled | ~is_suspect
     # In a total, a label that no other row has is a count or a dash.
     is_class = pd.Series(target.y).duplicated(keep=False).to_numpy() & is_labelled
     is_fitted = (is_class | ~is_suspect) & np.any([column.has_value() for column in used], axis=0)
-    blocks, width = [], 0
-    for column in used:
-        blocks.append(_encode(column, is_fitted))
-        width += blocks[-1].shape[1]
-        check_size(numbers=len(index) * width)
-    X = np.zeros((len(index), width))
-    X[is_fitted] = np.hstack(blocks)
 
     odd_rows = {
         "Not predicted, as they seem to be totals, units, remarks or the header": index[~is_data],
@@ -69,58 +88,39 @@ def encode_features(table: Table, target: Target, roles: Mapping[str, str] | Non
     }
     notes = [f"{what}: {rows_listing(rows)}." for what, rows in odd_rows.items() if len(rows)]
     notes += [note for column in columns.values() for note in column.notes]
-    actions = [(name, column.role, column.action) for name, column in columns.items()]
-    account = pd.DataFrame(actions, columns=["column", "role", "action"])
-    return Features(X, account, notes, is_data, is_fitted)
+    return is_data, is_fitted, notes
 
 
-def _encode(column: Column, rows: np.ndarray) -> np.ndarray:
-    """The features of some rows. What it takes to get them is added to the column's `action`."""
-    values = column.values[rows]
-    if column.role == "categorical":
-        return pd.get_dummies(values).to_numpy()
-    if column.role == "text":
-        return _encode_text(values.fillna(""))
-    X = values.to_numpy().reshape(len(values), -1)
-    if (is_missing := np.isnan(X)).any():
-        column.action += f"; {is_missing.sum():,} missing, filled with the median"
-        X = np.where(is_missing, np.nan_to_num(values.median()), X)
-    return _standardise(X)
+def _queue(values: list[Any], is_fitted: Array) -> Array:
+    """By a hash of each row's values, so that sorting or saving the table changes nothing."""
+    hashes = hash_pandas_object(pd.concat(values, axis=1, ignore_index=True), index=False)
+    copy_number = hashes.groupby(hashes).cumcount()  # or all copies would stand together
+    keys = hash_pandas_object(pd.concat([hashes, copy_number], axis=1), index=False).to_numpy()
+    order = np.argsort(keys, kind="stable")
+    return order[is_fitted[order]]
 
 
-def _standardise(X: np.ndarray) -> np.ndarray:
-    X = X / np.abs(X).max(axis=0).clip(min=np.finfo(float).tiny)  # or huge values' squares overflow
-    spread = X.std(axis=0)  # StandardScaler takes a narrow range of huge values for a constant
-    return (X - X.mean(axis=0)) / np.where(spread > 0, spread, 1)
+def _with_zero_rows(fitted: Array, is_fitted: Array) -> Array:
+    if is_fitted.all():
+        return fitted
+    check_size(numbers=len(is_fitted) * fitted.shape[1])
+    X = np.zeros((len(is_fitted), fitted.shape[1]))
+    X[is_fitted] = fitted
+    return X
 
 
-def _encode_text(texts: pd.Series) -> np.ndarray:
-    """TF-IDF, then its main directions: a few labels say little about thousands of words."""
-    plain = pc.utf8_lower(pc.utf8_normalize(pa.array(texts), "NFKC"))
-    # A word is made of letters, their vowel signs and digits. An emoji is a word by itself.
-    plain = pc.replace_substring_regex(plain, r"(\p{So})|[^\pL\pM\pN ]", r" \1 ")
-    words = pd.Series(plain, dtype="str").str.replace(f"[{UNSPACED}]+", _n_grams, regex=True)
-    if not words.str.strip().any():
-        return np.zeros((len(texts), 1))
-    vectoriser = TfidfVectorizer(analyzer=str.split, sublinear_tf=True, max_features=50_000)
-    weights = vectoriser.fit_transform(words.tolist())
-    if weights.shape[1] <= TEXT_DIMENSIONS:
-        return weights.toarray()
-    sample = np.sort(np.random.default_rng(0).permutation(len(texts))[:TEXT_SAMPLE])
-    svd = TruncatedSVD(TEXT_DIMENSIONS, n_iter=2, random_state=0).fit(weights[sample])
-    return normalize(svd.transform(weights))
-
-
-def _n_grams(run: Any) -> str:
-    """Where no spaces mark the words, every sequence of up to three characters stands for one."""
-    grams = (run[0][i : i + n] for n in (1, 2, 3) for i in range(len(run[0]) - n + 1))
-    return f" {' '.join(grams)} "
-
-
-def _scale_matrix(X: Any) -> tuple[Any, str]:
+def _matrix_scaler(X: Any) -> tuple[Any, str]:
     """Treat a well-filled svmlight file like any table, and keep a sparse one sparse."""
     if X.nnz > X.shape[0] * X.shape[1] / 3:
-        return _standardise(X.toarray()), f"{X.shape[1]:,} features, scaled"
+        dense = FunctionTransformer(type(X).toarray)
+        return make_pipeline(dense, standardiser()), f"{X.shape[1]:,} features, scaled"
     if abs(X).max() > 1:
-        return maxabs_scale(X), f"{X.shape[1]:,} sparse features, scaled to at most 1"
-    return X, f"{X.shape[1]:,} sparse features, already within -1 and 1"
+        return MaxAbsScaler(), f"{X.shape[1]:,} sparse features, scaled to at most 1"
+    return FunctionTransformer(), f"{X.shape[1]:,} sparse features, already within -1 and 1"
+
+
+def _matrix_features(table: Table, X: Any, action: str, scaler: Any) -> Features:
+    columns = pd.DataFrame([{"column": "features", "role": "numeric", "action": action}])
+    every_row = np.ones(X.shape[0], bool)
+    queue = _queue([table.cells["features"]], every_row)
+    return Features(X, columns, [], every_row, every_row, scaler, queue)

@@ -1,62 +1,185 @@
-"""From a partly labelled table to a label and a confidence for every row."""
+"""From a partly labelled table to a label, a confidence and a mark for review for every row."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from tsvm_lib import TSVM
-from tsvm_lib._support.sampling import projection
-from tsvm_lib.tables.features import Features, encode_features
+from tsvm_lib._support import Array
+from tsvm_lib.review import checks
+from tsvm_lib.review.held_out import HeldOut, hold_out
+from tsvm_lib.review.reweighting import labels_seem_chosen, refit_with_weights
+from tsvm_lib.review.selection import choose_rows
+from tsvm_lib.tables import summary
+from tsvm_lib.tables.encoder import TableEncoder
+from tsvm_lib.tables.features import Features, encode_features, encode_like
+from tsvm_lib.tables.results import CHECK, DOUBTFUL, LABEL_NEXT, is_one_of
+from tsvm_lib.tables.spellings import as_known
 from tsvm_lib.tables.table import Table
-from tsvm_lib.tables.target import Target, read_target
-from tsvm_lib.tuning.gain import CONFIDENCE
+from tsvm_lib.tables.target import Target, read_groups, read_later_target, read_target
+from tsvm_lib.tuning.accuracy import Accuracy
+
+MIN_CHECKS = 5
+NAME_LENGTH = 60  # of the cell that names a row in a list
 
 
 @dataclass
 class Labelling:
-    """A labelled table, with everything that led to the labels."""
+    """A labelled table, with everything that led to the labels.
+
+    model : None if fewer than two classes have a label.
+    earlier : the table that the model was fitted to, if that is another one.
+    rows : by row number: labelled, predicted, confidence, runner_up, margin and review.
+    """
 
     table: Table
     target: Target
     features: Features
-    model: TSVM
-    rows: pd.DataFrame  # by row number: labelled, predicted, confidence, runner_up, margin
+    model: TSVM | None
+    rows: pd.DataFrame
+    earlier: "Labelling | None" = None
+    _chosen: Array = field(default_factory=lambda: np.empty(0, int), repr=False)
 
     @property
     def notes(self) -> list[str]:
         """What was dropped, assumed or found doubtful."""
-        return self.table.notes + self.target.notes + self.features.notes
+        own = self.table.notes + self.target.notes + self.features.notes
+        if self.earlier:
+            own += [f"{self.earlier.table.path.name}: {note}" for note in self.earlier.notes]
+        return own
+
+    @property
+    def pool(self) -> Array:
+        """The positions of the unlabelled rows that have features."""
+        return np.flatnonzero(pd.isna(self.target.y) & self.features.is_fitted)
+
+    @cached_property
+    def random_rows(self) -> Array:
+        """The positions of the labelled rows that are known to be a random sample."""
+        is_labelled = pd.notna(self.target.y)
+        in_queue = checks.random_sample(self.features.queue, is_labelled)
+        return np.union1d(in_queue, np.flatnonzero(self._was_marked_check & is_labelled))
+
+    @cached_property
+    def held_out(self) -> HeldOut:
+        """The model's probabilities for the labelled rows, where it has not seen their labels."""
+        assert self.model is not None
+        if self.earlier is None:
+            return hold_out(self.model)
+        codes = pd.Index(self.model.classes_).get_indexer(self.target.y)
+        rows = np.flatnonzero((codes >= 0) & self.features.is_fitted)
+        probabilities = np.empty((0, len(self.model.classes_)))
+        if len(rows):
+            probabilities = self.model.predict_proba(self.features.X[rows])
+        noise = self.earlier.held_out.noise
+        return HeldOut(rows, codes[rows], probabilities, noise, np.ones(len(rows)))
+
+    @cached_property
+    def accuracy(self) -> Accuracy | None:
+        """The expected accuracy on the unlabelled rows. None if there are none, or no model."""
+        source = self.earlier or self
+        if self.model is None or not len(self.pool):
+            return None
+        if self.is_measured:
+            predicted = self.model.predict(self.features.X[self.random_rows])
+            return checks.measured_accuracy(predicted == self.target.y[self.random_rows])
+        if not source.has_chosen_labels or not len(source.held_out.rows):
+            return self.model.accuracy_
+        is_random = np.isin(source.held_out.rows, source.random_rows)
+        confidence = self.rows["confidence"].to_numpy(float)[self.pool]
+        return checks.accuracy_after_choosing(source.held_out, is_random, confidence)
+
+    @property
+    def is_measured(self) -> bool:
+        """Whether this table has random labelled rows that the model has never seen."""
+        return self.earlier is not None and len(self.random_rows) >= MIN_CHECKS
+
+    @property
+    def has_chosen_labels(self) -> bool:
+        """Whether an earlier round has suggested rows, or the fit found the labels to be hard."""
+        is_reweighted = self.model is not None and self.model.class_prior is not None
+        return is_reweighted or "review" in self.table.earlier.latest
+
+    def checked(self) -> pd.DataFrame:
+        """The last round's `check` rows that have a label now: confidence, and is_right."""
+        latest, cells = self.table.earlier.latest, self.table.cells
+        if not {"predicted", "review"} <= set(latest):
+            return pd.DataFrame({"confidence": [], "is_right": []})
+        labels = pd.Series(self.target.y, cells.index)
+        rows = self._was_marked_check & labels.notna() & (cells[latest["predicted"]] != "")
+        classes = labels.dropna().unique().tolist()
+        predicted = as_known(
+            cells[latest["predicted"]][rows], classes, self.table.options.letter_case
+        )
+        confidence = cells[latest["confidence"]][rows].str.replace(",", ".")
+        confidence = pd.to_numeric(confidence, errors="coerce")
+        return pd.DataFrame({"confidence": confidence, "is_right": predicted == labels[rows]})
+
+    def doubtful(self) -> pd.DataFrame:
+        """The given labels that the model disputes, the least likely first."""
+        if self.model is None:
+            return pd.DataFrame(columns=["given", "likelier", "its probability"])
+        held_out, classes = self.held_out, self.model.classes_
+        order = np.argsort(-held_out.chance_of_noise, kind="stable")
+        order = order[held_out.is_doubtful[order]]
+        columns = {
+            "given": classes[held_out.codes[order]],
+            "likelier": classes[held_out.probabilities[order].argmax(axis=1)],
+            "its probability": held_out.probabilities[order].max(axis=1),
+        }
+        return self._named(pd.DataFrame(columns, self.rows.index[held_out.rows[order]]))
+
+    def label_next(self, count: int = 10) -> pd.DataFrame:
+        """The unlabelled rows most worth labelling, the best first, and without duplicates."""
+        rows = self.rows.iloc[self._choose(count)].drop(columns=["labelled", "review"])
+        return self._named(rows.dropna(axis=1, how="all") if len(rows) else rows)
 
     def class_counts(self) -> pd.DataFrame:
         """For each class, the labels that were given and the ones that were predicted."""
-        counts = pd.crosstab(self.rows["predicted"], self.rows["labelled"])
-        counts = counts.reindex(columns=[True, False], fill_value=0)
-        return counts.set_axis(["given", "predicted"], axis=1).rename_axis("class")
+        is_given, classes = self.rows["labelled"], self.rows["predicted"]
+        counts = {"given": classes[is_given], "predicted": classes[~is_given]}
+        names = sorted({*classes.dropna(), *(self.model.classes_ if self.model else [])})
+        table = pd.DataFrame({kind: part.value_counts() for kind, part in counts.items()}, names)
+        return table.fillna(0).astype(int).rename_axis("class")
 
     def verdict(self) -> str:
         """Whether the unlabelled rows helped, in a sentence or two."""
-        if self.rows["labelled"][self.features.is_data].all():
-            return "Every row already has a label, so there was nothing to predict."
-        gain = self.model.gain_
-        answer = f"The unlabelled rows {gain.verdict}."
-        if gain.verdict == "unclear":
-            answer = "It is unclear whether the unlabelled rows helped."
+        return summary.verdict(self)
+
+    def mark(self, n_next: int, n_check: int) -> None:
+        """Fill in the column `review`."""
+        review = np.full(len(self.rows), "", object)
+        review[self._choose(n_next)] = LABEL_NEXT
+        if self.model is not None:
+            waiting = self.features.queue[np.isin(self.features.queue, self.pool)]
+            review[waiting[review[waiting] == ""][:n_check]] = CHECK
+            review[self.held_out.rows[self.held_out.is_doubtful]] = DOUBTFUL
+        self.rows["review"] = review
+
+    def _choose(self, count: int) -> Array:
+        labelled = np.flatnonzero(pd.notna(self.target.y) & self.features.is_fitted)
+        margins = None if self.model is None else self.rows["margin"].to_numpy(float)
+        kernel = None if self.model is None else self.model._function.kernel
+        if count > len(self._chosen):  # a shorter list is the start of a longer one
+            self._chosen = choose_rows(self.features.X, labelled, self.pool, count, margins, kernel)
+        return self._chosen[: max(count, 0)]
+
+    @property
+    def _was_marked_check(self) -> Array:
+        if "review" not in (latest := self.table.earlier.latest):
+            return np.zeros(len(self.rows), bool)
         return (
-            f"{answer} Against an SVM on the labelled rows alone, the estimated gain in accuracy "
-            f"is {100 * gain.estimate:+z.1f} points ({CONFIDENCE:.0%} interval "
-            f"{100 * gain.low:+z.1f} to {100 * gain.high:+z.1f})."
+            is_one_of(self.table.cells[latest["review"]], CHECK).to_numpy()
+            & self.features.is_fitted
         )
 
-    def label_next(self, count: int = 10) -> pd.DataFrame:
-        """The unlabelled rows whose two likeliest classes are closest, without duplicates."""
-        rows = self.rows.assign(key=projection(self.features.X))  # equal rows get equal keys
-        is_candidate = ~rows["labelled"] & self.features.is_fitted
-        rows = rows[is_candidate].sort_values("margin", kind="stable")
-        rows = rows.drop_duplicates("key").head(max(count, 0)).drop(columns=["labelled", "key"])
-        first = self.table.cells.columns.drop(self.target.column)[0]  # usually names the row
-        names = self.table.cells[first].reindex(rows.index).str[:30]
+    def _named(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """The same rows after the table's first column, which usually names them."""
+        first = self.table.cells.columns.drop(self.target.column, errors="ignore")[0]
+        names = self.table.cells[first].reindex(rows.index).str[:NAME_LENGTH]
         return pd.concat([names, rows], axis=1)
 
 
@@ -66,27 +189,69 @@ def label_table(
     *,
     roles: Mapping[str, str] | None = None,
     unlabelled: str | None = None,
+    n_next: int = 10,
+    n_check: int | None = None,
+    learn_from: Table | None = None,
+    class_weight: str | Mapping[str, float] | None = None,
+    groups: str | None = None,
+    text_model: str = "auto",
     verbose: bool = False,
 ) -> Labelling:
-    """Fit `TSVM()` to all rows. Given labels are kept, with confidence 1.
+    """Fit `TSVM()` to all rows, or to those of `learn_from`. Given labels are kept.
 
-    `roles` maps column names to numeric, categorical, text or ignore. `unlabelled` is one more
-    marker for rows without a label. `verbose` shows a progress bar.
+    roles : maps column names to numeric, categorical, text or ignore.
+    unlabelled : one more marker for rows without a label.
+    n_next, n_check : how many rows to mark `label next`, and `check` (by default half as many).
+    groups : the column that says which labelled rows to hold out together.
     """
-    labels = read_target(table, target, unlabelled, roles)
-    features = encode_features(table, labels, roles)
-    # The zeros that stand for a row without values are no evidence, so it has no weight.
-    model = TSVM(unlabeled=None, verbose=verbose).fit(features.X, labels.y, features.is_fitted)
-    probability = model.label_distributions_.copy()
-    probability[~features.is_fitted] = probability[features.is_fitted].mean(axis=0)
+    source = learn_from or table
+    labels = read_target(source, target, unlabelled, roles)
+    if learn_from or pd.notna(labels.y).all():
+        labels.require_two_classes()
+    group_column, group_names = read_groups(source, groups, labels)
+    is_feature = group_column is None or group_column in source.resolve(roles)
+    encoder = TableEncoder(roles, text_model, verbose=verbose)
+    features = encode_features(source, labels, encoder, [] if is_feature else [str(group_column)])
 
-    order = np.argsort(-probability, axis=1, kind="stable")[:, :2]
-    best, second = np.take_along_axis(probability, order, axis=1).T
+    model = probabilities = None
+    if learn_from or pd.Series(labels.y[features.is_fitted]).nunique() >= 2:
+        model = TSVM(unlabeled=None, class_weight=class_weight, verbose=verbose)
+        # The zeros that stand for a row without values are no evidence, so it has no weight.
+        model.fit(features.X, labels.y, features.is_fitted, group_names)
+        if labels_seem_chosen(model):
+            model = refit_with_weights(model, features.X, labels.y, group_names)
+        probabilities = model.label_distributions_
+    result = Labelling(
+        source, labels, features, model, _rows(source, labels, features, model, probabilities)
+    )
+
+    if learn_from and model:
+        labels = read_later_target(table, labels, unlabelled)
+        features = encode_like(table, labels, features)
+        rows = _rows(table, labels, features, model, model.predict_proba(features.X))
+        result = replace(
+            result, table=table, target=labels, features=features, rows=rows, earlier=result
+        )
+    result.mark(n_next, max(MIN_CHECKS, n_next // 2) if n_check is None else max(n_check, 0))
+    return result
+
+
+def _rows(
+    table: Table, labels: Target, features: Features, model: TSVM | None, probability: Array | None
+) -> pd.DataFrame:
     labelled = pd.notna(labels.y)
     rows = pd.DataFrame({"labelled": labelled}, table.cells.index.rename("row"))
-    rows["predicted"] = np.where(labelled, labels.y, model.classes_[order[:, 0]])
+    first = second = np.full(len(rows), None)
+    best = next_best = np.full(len(rows), np.nan)
+    if model is not None and probability is not None:
+        shares = probability[features.is_fitted].mean(axis=0)
+        probability = np.where(features.is_fitted[:, None], probability, shares)
+        order = np.argsort(-probability, axis=1, kind="stable")[:, :2]
+        first, second = model.classes_[order].T
+        best, next_best = np.take_along_axis(probability, order, axis=1).T
+    rows["predicted"] = pd.Series(np.where(labelled, labels.y, first), rows.index, "str")
     rows["confidence"] = np.where(labelled, 1, best.round(4))
-    rows["runner_up"] = np.where(labelled, np.nan, model.classes_[order[:, 1]])
-    rows["margin"] = np.where(labelled, 1, best - second)
+    rows["runner_up"] = pd.Series(second, rows.index, "str").mask(labelled)
+    rows["margin"] = np.where(labelled, 1, best - next_best)
     rows.loc[~features.is_data, "predicted":] = np.nan
-    return Labelling(table, labels, features, model, rows)
+    return rows

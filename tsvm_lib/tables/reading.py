@@ -7,13 +7,12 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 
-from tsvm_lib.tables.cells import bare_numbers, decimal_mark
+from tsvm_lib.tables.encoder import TableEncoder
 from tsvm_lib.tables.features import encode_features
 from tsvm_lib.tables.layout import table_from_rows
-from tsvm_lib.tables.svmlight import SVMLIGHT_START, read_svmlight
+from tsvm_lib.tables.svmlight import SVMLIGHT_START, read_svmlight, restore_matrix
 from tsvm_lib.tables.table import LIMITS, Options, Table, check_size
 from tsvm_lib.tables.target import read_target
 from tsvm_lib.tables.text_files import decode, detect_delimiter, split
@@ -38,7 +37,8 @@ def read_table(path: str | PathLike[str], target: str | None = None, **options: 
         raise ValueError("This is an old or password-protected workbook: save it as plain xlsx")
     else:
         table = _read_text(path, signature, target, given)
-    table.options, table.decimal = given, given.decimal or _decimal_of(table)
+    table.take_options(given)
+    restore_matrix(table)
     return table
 
 
@@ -58,17 +58,6 @@ def _read_text(path: Path, signature: bytes, target: str | None, given: Options)
     if encoding == "cp1252" and not given.encoding:
         table.notes.append("Read the text as cp1252. If letters look wrong, pass --encoding.")
     return table
-
-
-def _decimal_of(table: Table) -> str | None:
-    """The decimal mark that the first rows' text proves. If nothing is in doubt, the point."""
-    top = table.cells.head(500).to_numpy()
-    top = top.ravel() if table.is_number is None else top[~table.is_number[:500]]
-    sample = pd.Series(top[:50_000], dtype="str")
-    # A workbook holds numbers as text when their marks were foreign to it.
-    marks = "," if table.is_number is None else "[.,]"
-    in_doubt = table.delimiter == ";" or sample.str.fullmatch(rf"-?\d+{marks}\d+").any()
-    return decimal_mark(bare_numbers(sample)) or (None if in_doubt else ".")
 
 
 def load_table(
@@ -91,7 +80,8 @@ def encode_table(
 ) -> tuple[Any, np.ndarray]:
     """`load_table` for a table that is already read."""
     labels = read_target(table, target, unlabelled)
-    features = encode_features(table, labels, None)
+    labels.require_two_classes()
+    features = encode_features(table, labels, TableEncoder())
     for note in labels.notes + features.notes:
         warnings.warn(note, stacklevel=3)
     return features.X[features.is_data], labels.y[features.is_data]

@@ -9,13 +9,12 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tsvm_lib.tables.cells import CURRENCY, EMPTY, NO_VALUE, parse_numbers, parse_times
+from tsvm_lib.tables.cells import CURRENCY, EMPTY, NO_VALUE, date_order, parse_numbers, parse_times
 from tsvm_lib.tables.spellings import fold, group_spellings, merge
 from tsvm_lib.tables.table import Table, listing, rows_listing
+from tsvm_lib.text.tfidf import UNSPACED
 
 MAX_CATEGORIES = 100  # each is a feature, and a rarer one tells of few rows
-# Thai, Lao, Tibetan, Burmese, Khmer, Japanese and Chinese put no spaces between words.
-UNSPACED = "\u0e00-\u109f\u1780-\u17ff\u3040-\u9fff\uff66-\uff9f"
 _BOUND = r"^ *(?:[<>]=?|[≤≥~≈])|\+ *$"
 _WITH_UNIT = r"^[^0-9A-Za-z]*[0-9][0-9.,]*( ?[^-+/: 0-9.,][^ ]{0,11}) *$"
 _ID_NAME = r"(.*[\W_])?(id|uuid|guid)|id[ _]\w+"
@@ -31,6 +30,8 @@ class Column:
     action: str  # what becomes of it, for the user
     values: Any = None  # a series, or a frame for vectors; NaN where a cell says nothing
     notes: list[str] = field(default_factory=list)
+    unit: str = ""  # of numbers, if the cells name one
+    date_order: str | None = None  # of dates, if it matters
 
     def has_value(self) -> np.ndarray:
         return pd.notna(self.values.to_numpy()).reshape(len(self.values), -1).any(axis=1)
@@ -42,7 +43,7 @@ def read_column(table: Table, name: str, role: str | None = None) -> Column:
     if role == "ignore" or (role is None and table.is_earlier_output(name)):
         return Column("ignore", f"left out ({'as asked' if role else 'an earlier result'})")
     if role in (None, "numeric") and cells.str.contains("[0-9０-９]").any():
-        for read in (_numbers, _times, _vectors):
+        for read in (read_numbers, read_times, read_vectors):
             if found := read(cells, table, is_asked=role == "numeric"):
                 return found
     if role == "numeric":
@@ -51,11 +52,11 @@ def read_column(table: Table, name: str, role: str | None = None) -> Column:
     if role is None and _is_identifier(cells.dropna(), table):
         return Column("ignore", "left out (an identifier)")
     if role == "text" or (role is None and _is_text(cells.dropna())):
-        return Column("text", "TF-IDF of its words, in their main directions", cells)
+        return Column("text", "", cells)  # the encoder says what it did
     return _categories(cells.fillna(""), table.options.letter_case)
 
 
-def _vectors(cells: pd.Series, table: Table, is_asked: bool) -> Column | None:
+def read_vectors(cells: pd.Series, table: Table, is_asked: bool) -> Column | None:
     """Lists of numbers, such as embeddings: [0.1, 0.2]."""
     lists = cells[~cells.isin(["", "[]"])]
     if not lists.str.fullmatch(r"[\[{](?:[-+0-9.,eE \r\n]|nan|None)+[\]}]").all():
@@ -68,9 +69,9 @@ def _vectors(cells: pd.Series, table: Table, is_asked: bool) -> Column | None:
     return Column("numeric", f"{lengths[0]} features, scaled", vectors)
 
 
-def _numbers(cells: pd.Series, table: Table, is_asked: bool) -> Column | None:
+def read_numbers(cells: pd.Series, table: Table, is_asked: bool) -> Column | None:
     numbers = exact = parse_numbers(cells, table.decimal)
-    unparsed, notes = _unparsed_cells(cells, numbers), []
+    unparsed, notes, unit = _unparsed_cells(cells, numbers), [], ""
     if len(unparsed):  # they may be numbers with a unit, as in 12 kg, or bounds, as in <10
         units = unparsed.head(100).str.extract(_WITH_UNIT)[0].dropna().unique()
         unit = units[0] if len(units) == 1 and len(unparsed) > numbers.count() else ""
@@ -82,7 +83,7 @@ def _numbers(cells: pd.Series, table: Table, is_asked: bool) -> Column | None:
         notes += _note(unparsed, "not a number, so taken as missing")
         if not (is_asked or _mostly_parsed(exact, _unparsed_cells(cells, exact))):
             return None
-    found = Column("numeric", "scaled", numbers, notes)
+    found = Column("numeric", "scaled", numbers, notes, unit.strip())
     if is_asked or not numbers.min() < numbers.max():
         return found if is_asked and numbers.count() else None
     are_whole = not np.any(numbers.to_numpy() % 1 > 0)
@@ -97,13 +98,17 @@ def _numbers(cells: pd.Series, table: Table, is_asked: bool) -> Column | None:
     return None if has_codes or (has_zeros and numbers.nunique() < len(cells) / 2) else found
 
 
-def _times(cells: pd.Series, table: Table, is_asked: bool) -> Column | None:
-    days = parse_times(cells, table.options.date_order)
+def read_times(
+    cells: pd.Series, table: Table, is_asked: bool, usual_order: str | None = None
+) -> Column | None:
+    order = table.options.date_order or date_order(cells, usual_order)
+    days = parse_times(cells, order or "mdy")
     unparsed = _unparsed_cells(cells, days)
-    if days.nunique() < 2 or not (is_asked or _mostly_parsed(days, unparsed)):
+    if not (days.count() if is_asked else days.nunique() > 1 and _mostly_parsed(days, unparsed)):
         return None
     action = f"read as times, from {cells[days.idxmin()]} to {cells[days.idxmax()]}, and scaled"
-    return Column("date", action, days, _note(unparsed, "not a time, so taken as missing"))
+    notes = _note(unparsed, "not a time, so taken as missing")
+    return Column("date", action, days, notes, date_order=order)
 
 
 def _categories(cells: pd.Series, letter_case: str | None) -> Column:

@@ -53,3 +53,13 @@ def merge(cells: pd.Series, groups: dict[str, list[str]]) -> tuple[pd.Series, li
     merged = [" = ".join(map(repr, texts)) for name, texts in groups.items() if name and texts[1:]]
     note = f"Column {cells.name!r}: taken as the same value: {'; '.join(merged)}."
     return cells.map(names), [note] if merged else []
+
+
+def as_known(cells: pd.Series, known: list[str], letter_case: str | None) -> pd.Series:
+    """Each cell as the `known` value that it spells, or NaN if it spells none."""
+    spellings = pd.Series([*known, *cells.dropna().unique()])
+    names = {name: name for name in known}
+    for group in group_spellings(spellings, letter_case).values():
+        if matches := [text for text in group if text in names]:
+            names |= {text: matches[0] for text in group if text not in names}
+    return cells.map(names).astype("str")

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -11,9 +12,10 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from tsvm_lib.tables.cells import bare_numbers, decimal_mark
+from tsvm_lib.tables.results import EarlierResults, earlier_results
 from tsvm_lib.tables.spellings import fold
 
-ADDED = ["predicted", "confidence"]  # the columns that labelling adds
 LIMITS = {"bytes": 1_000_000_000, "rows": 2_000_000, "columns": 20_000, "cells": 50_000_000}
 LIMITS |= {"features": 20_000_000, "numbers": 250_000_000}  # in svmlight text; once encoded
 ROLES = ["numeric", "categorical", "text", "ignore"]
@@ -60,19 +62,51 @@ class Table:
     arrow: pa.Table | None = None  # Parquet only: the file with its schema
     matrix: Any = None  # svmlight only: the sparse features
 
+    def take_options(self, options: Options) -> None:
+        self.options, self.decimal = options, options.decimal or self._proven_decimal()
+
+    def _proven_decimal(self) -> str | None:
+        """The decimal mark that the first rows' text proves. If nothing is in doubt, the point."""
+        top = self.cells.head(500).to_numpy()
+        top = top.ravel() if self.is_number is None else top[~self.is_number[:500]]
+        sample = pd.Series(top[:50_000], dtype="str")
+        # A workbook holds numbers as text when their marks were foreign to it.
+        marks = "," if self.is_number is None else "[.,]"
+        in_doubt = self.delimiter == ";" or sample.str.fullmatch(rf"-?\d+{marks}\d+").any()
+        return decimal_mark(bare_numbers(sample)) or (None if in_doubt else ".")
+
+    def has_column(self, name: str) -> bool:
+        return name in self.cells or fold(name) in self._folded_header
+
+    @cached_property
+    def _folded_header(self) -> list[str]:
+        return [fold(written) for written in self.header]
+
     def column(self, name: str) -> str:
         """Find the column that the user means, whatever the spaces and letter case."""
-        names = list(self.cells.columns)
-        matches = [n for n, raw in zip(names, self.header, strict=True) if fold(raw) == fold(name)]
+        names, wanted = list(self.cells.columns), fold(name)
+        matches = [n for n, raw in zip(names, self._folded_header, strict=True) if raw == wanted]
         if len(matches) == 1:
             return matches[0]
         if name in names and [raw.strip() for raw in self.header].count(name) <= 1:
             return name
         if matches:
             raise ValueError(f"{len(matches)} columns are called {name!r}: rename all but one")
-        near = get_close_matches(fold(name), names, n=1)
+        near = get_close_matches(wanted, names, n=1)
         hint = f" Did you mean {near[0]!r}?" if near else ""
         raise ValueError(f"There is no column {name!r}.{hint} The columns are {listing(names)}")
+
+    def only(self, names: list[str]) -> "Table":
+        """A copy with only these columns."""
+        kept = self.cells.columns.get_indexer(names).tolist()
+        return replace(
+            self,
+            cells=self.cells[names],
+            header=[self.header[position] for position in kept],
+            is_number=None if self.is_number is None else self.is_number[:, kept],
+            typed=None if self.typed is None else self.typed[:, kept],
+            arrow=None if self.arrow is None else self.arrow.select(kept),
+        )
 
     def for_reading(self, name: str) -> pd.Series:
         """A column, in which the cells stored as numbers have the decimal mark of the others."""
@@ -89,7 +123,11 @@ class Table:
 
     def is_earlier_output(self, name: str) -> bool:
         """Whether an earlier run added this column: people label a few more rows and run again."""
-        return name.replace("previous ", "") in ADDED and all(n in self.cells for n in ADDED)
+        return name in self.earlier.columns
+
+    @cached_property
+    def earlier(self) -> EarlierResults:
+        return earlier_results(self.cells)
 
     def last_column(self) -> str:
         """The user's own last column: not an earlier result, nor an index that pandas saved."""

@@ -1,13 +1,13 @@
 """Turn the target column into classes and unlabelled rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from tsvm_lib.tables.cells import EMPTY, NO_VALUE, parse_numbers
-from tsvm_lib.tables.spellings import fold, group_spellings, is_word, merge, tidy
+from tsvm_lib.tables.spellings import as_known, fold, group_spellings, is_word, merge, tidy
 from tsvm_lib.tables.table import Table, listing
 
 MAX_CLASSES = 500  # each takes a machine of its own, and more suggest the wrong column
@@ -21,6 +21,14 @@ class Target:
     y: np.ndarray  # a class name for each row, or None
     notes: list[str]
 
+    def require_two_classes(self) -> None:
+        classes = pd.Series(self.y).dropna().unique()
+        if len(classes) < 2:
+            found = f"only one class, {classes[0]!r}" if len(classes) else "no labels"
+            raise ValueError(
+                f"Column {self.column!r} has {found}: label rows of at least two classes"
+            )
+
 
 def read_target(
     table: Table, name: str | None, unlabelled: str | None, roles: Any = None
@@ -31,7 +39,7 @@ def read_target(
     categorical, numbers that look like measurements are accepted as classes.
     """
     is_svmlight = table.matrix is not None
-    column = "label" if is_svmlight else table.column(name) if name else table.last_column()
+    column = "label" if is_svmlight else _named(table, name) if name else table.last_column()
     role = table.resolve(roles).get(column)
     if role not in (None, "categorical"):
         raise ValueError(f"Column {column!r} holds the labels, so it cannot be named in --{role}")
@@ -66,6 +74,52 @@ def read_target(
     return Target(column, y, merges + notes)
 
 
+def read_later_target(table: Table, earlier: Target, unlabelled: str | None) -> Target:
+    """A later table's labels, spelt as the earlier ones. It need not have their column."""
+    if table.matrix is None and not table.has_column(earlier.column):
+        return Target(earlier.column, np.full(len(table.cells), None), [])
+    if table.matrix is not None and unlabelled is None and "0" not in earlier.y:
+        unlabelled = "0"  # a file with nothing but zeros does not show what they mean
+    later = read_target(table, earlier.column, unlabelled, {earlier.column: "categorical"})
+    given, classes = (
+        pd.Series(later.y, dtype="str"),
+        pd.Series(earlier.y).dropna().unique().tolist(),
+    )
+    known = as_known(given, classes, table.options.letter_case)
+    if len(new := given[known.isna()].dropna().unique().tolist()):
+        later.notes.append(
+            f"The earlier table has no class {listing(new)}, so it is never predicted."
+        )
+    if given.notna().any():
+        later.notes.append(
+            "This table's own labels are kept, but the model does not learn from them."
+        )
+    return replace(later, y=known.fillna(given).to_numpy(object, na_value=None))
+
+
+def read_groups(table: Table, name: str | None, target: Target) -> tuple[str | None, Any]:
+    """The column of groups, and each row's group or NaN. Both are None if no column is named."""
+    if name is None:
+        return None, None
+    column = table.column(name)
+    if column == target.column:
+        raise ValueError(f"Column {column!r} holds the labels, so it cannot be named in --groups")
+    cells = table.cells[column]
+    present = cells[~cells.str.strip().isin(EMPTY)]
+    return column, merge(cells, group_spellings(present, table.options.letter_case))[0]
+
+
+def _named(table: Table, name: str) -> str:
+    try:
+        return table.column(name)
+    except ValueError as error:
+        if table.has_column(name) or "Did you mean" in str(error):
+            raise
+        raise ValueError(
+            f"{error}. To start from no labels, add an empty column {name!r}"
+        ) from None
+
+
 def _is_marker(cells: pd.Series, marker: str) -> pd.Series:
     """The cells that say "no label". The marker NA finds na, unless the column has NA too."""
     texts = pd.Series(cells.unique(), dtype="str")
@@ -90,9 +144,6 @@ def _zero_is_unlabelled(labels: pd.Series) -> bool:
 
 
 def _check_classes(column: str, counts: pd.Series, categorical: bool) -> None:
-    if len(counts) < 2:
-        found = f"only one class, {counts.index[0]!r}" if len(counts) else "no labels"
-        raise ValueError(f"Column {column!r} has {found}: label rows of at least two classes")
     if not categorical and _is_continuous(counts):
         raise ValueError(
             f"Column {column!r} looks continuous ({len(counts):,} different numbers), and "

@@ -1,4 +1,4 @@
-"""Read the two formats whose cells have types: xlsx and Parquet."""
+"""Read the tables whose cells have types: xlsx, Parquet and data frames."""
 
 import re
 import zipfile
@@ -53,8 +53,28 @@ def read_parquet(path: Path) -> Table:
         raise ValueError(f"Not a readable Parquet file: {' '.join(str(error).split())}") from None
     if not n_rows:
         raise ValueError("The file has a header but no data rows")
+    return _table_from_arrow(path, arrow)
+
+
+def table_from_frame(frame: pd.DataFrame, options: Options | None = None) -> Table:
+    """A data frame, as if it had been saved as Parquet. Its rows are numbered from 1."""
+    check_size(rows=len(frame), columns=frame.shape[1], cells=frame.size)
+    if frame.empty:
+        raise ValueError(f"The table is empty: its shape is {frame.shape}")
+    columns = []
+    for _, values in frame.items():
+        try:
+            columns.append(pa.array(values, from_pandas=True))
+        except pa.ArrowException:  # values of several types
+            columns.append(pa.array(values.astype("str")))
+    table = _table_from_arrow(Path("data frame"), pa.table(columns, list(map(str, frame.columns))))
+    table.take_options(options or Options())
+    return table
+
+
+def _table_from_arrow(path: Path, arrow: pa.Table) -> Table:
     texts = pa.table([_column_as_text(c) for c in arrow.columns], unique_names(arrow.column_names))
-    cells = texts.to_pandas().set_axis(pd.RangeIndex(1, n_rows + 1))
+    cells = texts.to_pandas().set_axis(pd.RangeIndex(1, len(arrow) + 1))
     is_text = ["string" in str(kind) or pa.types.is_nested(kind) for kind in arrow.schema.types]
     is_number = ~np.broadcast_to(is_text, cells.shape)
     return Table(path, cells, arrow.column_names, is_number=is_number, arrow=arrow)

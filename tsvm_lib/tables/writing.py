@@ -15,7 +15,8 @@ import pyarrow.parquet as pq
 from xlsxwriter import Workbook, exceptions
 
 from tsvm_lib._support.spreadsheets import as_text
-from tsvm_lib.tables.table import ADDED, Table, rows_listing, unique_names
+from tsvm_lib.tables.results import ADDED, output_names
+from tsvm_lib.tables.table import Table, listing, rows_listing, unique_names
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".parquet")
 XLSX_ROWS, XLSX_COLUMNS, XLSX_CHARACTERS = 1_048_576, 16_384, 32_767
@@ -35,7 +36,11 @@ def check_format(table: Table, suffix: str) -> None:
     if suffix == ".xlsx":
         n_rows, n_columns = table.cells.shape
         longest = max(max(len(name), cells.str.len().max()) for name, cells in table.cells.items())
-        if n_rows >= XLSX_ROWS or n_columns + 2 > XLSX_COLUMNS or longest > XLSX_CHARACTERS:
+        if (
+            n_rows >= XLSX_ROWS
+            or n_columns + len(ADDED) > XLSX_COLUMNS
+            or longest > XLSX_CHARACTERS
+        ):
             raise ValueError(
                 f"xlsx holds at most {XLSX_ROWS:,} rows, {XLSX_COLUMNS:,} columns and "
                 f"{XLSX_CHARACTERS:,} characters a cell: write .csv or .parquet"
@@ -45,12 +50,13 @@ def check_format(table: Table, suffix: str) -> None:
 def render_table(table: Table, results: pd.DataFrame, suffix: str) -> tuple[bytes, list[str]]:
     """The bytes of a file with the ADDED columns of `results`, and notes on what had to change."""
     check_format(table, suffix)
-    header, notes = list(table.header), []
-    if any(name.strip() in ADDED for name in header):
-        earlier = [name.replace("previous ", "").strip() in ADDED for name in header]
-        header = [f"previous {n}" if old else n for n, old in zip(header, earlier, strict=True)]
-        notes.append("Put 'previous' before the names of the earlier predicted and confidence.")
-    header += ADDED
+    written = dict(zip(table.cells, table.header, strict=True))
+    staying, added_names = output_names(written, table.earlier)
+    table, header, notes = table.only(list(staying)), [*staying.values(), *added_names], []
+    if renamed := [new for name, new in staying.items() if new != written[name]]:
+        notes.append(f"Kept the earlier results, as {listing(renamed)}.")
+    if added_names != ADDED:
+        notes.append(f"The new columns are {listing(added_names)}, to tell them from your own.")
     added = [results[name] for name in ADDED]
     if suffix == ".parquet":
         return _parquet(table, header, added), notes
@@ -67,7 +73,7 @@ def _delimited(
         delimiter = "," if suffix == ".csv" else "\t"
     mark = "," if table.decimal == "," and delimiter != "," else "."
     confidence = added[1].map(lambda p: f"{p:.4f}".replace(".", mark), na_action="ignore")
-    columns = [*(cells for _, cells in table.cells.items()), added[0], confidence]
+    columns = [*(cells for _, cells in table.cells.items()), added[0], confidence, added[2]]
     cells = pd.concat([pd.Series(header), *columns], ignore_index=True).fillna("")  # end to end
     safe, width = as_text(cells), len(header)
     is_changed = (safe != cells).to_numpy()
@@ -92,7 +98,14 @@ def _parquet(table: Table, header: list[str], added: list[pd.Series]) -> bytes:
         columns, metadata = [_one_type(table, i) for i in range(len(table.header))], None
     names = header if len(set(header)) == len(header) else unique_names(header)
     content = io.BytesIO()
-    pq.write_table(pa.table([*columns, *map(pa.array, added)], names, metadata=metadata), content)
+    pq.write_table(
+        pa.table(
+            [*columns, *(pa.array(cells, from_pandas=True) for cells in added)],
+            names,
+            metadata=metadata,
+        ),
+        content,
+    )
     return content.getvalue()
 
 
