@@ -57,7 +57,7 @@ test-oldest:  ## run the tests on the lowest versions that pyproject.toml allows
 	$(PY) -m pip install --quiet uv
 	$(PY) -m uv venv --quiet --clear --python 3.11 $(OLDEST)
 	$(PY) -m uv pip install --quiet --python $(OLDEST) --resolution lowest-direct \
-		--editable ".[dev,dask,published]"
+		--editable ".[dev,dask,published,text]"
 	$(ONE_THREAD) $(OLDEST)/bin/python $(PYTEST) $(ARGS)
 
 test-browser:  ## check the site and JupyterLab in Chromium; screenshots go to runs/browser/
@@ -65,14 +65,14 @@ test-browser:  ## check the site and JupyterLab in Chromium; screenshots go to r
 	$(ONE_THREAD) $(PY) -m pytest tests/browser/test_*.py $(ARGS)
 
 lint:  ## ruff on all code, mypy and import-linter on the library
-	$(SETUP) dev dask published
+	$(SETUP) dev dask published text
 	$(PY) -m ruff check .
 	$(PY) -m ruff format --check .
 	$(PY) -m mypy
 	"$(VENV)/bin/lint-imports" --no-cache --no-logo
 
 notebooks:  ## regenerate the notebooks and exercise sheets from their sources
-	$(SETUP) dev published
+	$(SETUP) dev published text
 	$(PY) tools/refresh_exercises.py
 	$(PY) tools/refresh_notebooks.py $(ARGS)
 

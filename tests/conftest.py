@@ -1,10 +1,13 @@
 """Small problems, and the independent answers that the library is held to."""
 
+import os
 import signal
 
 import numpy as np
 import pytest
 from sklearn.metrics.pairwise import pairwise_kernels
+
+os.environ["TSVM_TEXT_MODEL"] = "tfidf"  # so that no test downloads a model unless it asks for one
 
 
 @pytest.fixture(params=["auto", "progressive", "switching", "cccp"])

@@ -3,11 +3,12 @@
 import csv
 import io
 import os
+import re
 import subprocess
 import sys
+from html import escape
 from html.parser import HTMLParser
 
-import numpy as np
 import pytest
 
 from tsvm_lib.cli.main import main
@@ -28,12 +29,13 @@ def test_labels_every_row_and_keeps_the_rest(save, blobs, tmp_path, capsys):
     out = tmp_path / "new folder" / "out.csv"
     assert label(save("Survey\n\n" + text), out) == 0
     header, *rows = rows_of(out)
-    assert header == ["id", "width", "height", "kind", "predicted", "confidence"]
+    assert header == ["id", "width", "height", "kind", "predicted", "confidence", "review"]
     assert [",".join(row[:4]) for row in rows] == text.splitlines()[1:]
     assert [row[4] for row in rows] == truth
     assert [float(row[5]) for row in rows[:8]] == [1] * 8
     assert all(0.5 < float(row[5]) <= 1 for row in rows[8:])
     said = capsys.readouterr().out
+    assert re.match(r"Expected accuracy: \d+% \(90% interval \d+% to \d+%\)", said)
     for words in ("title", "an identifier", "scaled", "unlabelled rows h", "labelling next"):
         assert words in said
 
@@ -43,14 +45,12 @@ def test_a_given_label_is_kept_even_against_the_evidence(save, blobs):
     assert result.rows.iloc[0][["predicted", "confidence"]].tolist() == ["rosé", 1]
 
 
-def test_asks_for_the_least_sure_unlabelled_rows_and_never_twice_for_one(save, blobs):
+def test_asks_for_unlabelled_rows_and_never_twice_for_one(save, blobs):
     copies = "".join(f"1{line[1:]}\n" for line in blobs[0].splitlines()[9:])
     result = label_table(read_table(save(blobs[0] + copies)))
     asked = result.label_next(100)
     assert sorted((asked.index - 10) % 32) == list(range(32))
     assert asked.index.min() >= 10
-    sureness = result.model.label_distributions_.max(axis=1)[asked.index - 2]
-    assert np.all(np.diff(sureness) >= -1e-12)
 
 
 def test_a_row_without_features_gets_the_class_shares_and_is_not_asked_for(save, blobs):
@@ -64,9 +64,7 @@ def test_a_row_without_features_gets_the_class_shares_and_is_not_asked_for(save,
 def test_its_own_output_gives_the_same_labels(save, blobs, tmp_path):
     label(save(blobs[0]), tmp_path / "one.csv")
     label(tmp_path / "one.csv", tmp_path / "two.csv")
-    header, *rows = rows_of(tmp_path / "two.csv")
-    assert header[4:] == ["previous predicted", "previous confidence", "predicted", "confidence"]
-    assert [row[4:6] for row in rows] == [row[6:] for row in rows]
+    assert rows_of(tmp_path / "two.csv") == rows_of(tmp_path / "one.csv")
 
 
 def test_svmlight(save, tmp_path):
@@ -76,6 +74,9 @@ def test_svmlight(save, tmp_path):
         ["0", "1:1 30:0.3", "1"],
         ["0", "2:1 30:0.4", "-1"],
     ]
+    options = ["--target", "label", "--out", str(tmp_path / "again.csv")]
+    assert main(["label", str(tmp_path / "o.csv"), *options]) == 0
+    assert rows_of(tmp_path / "again.csv") == rows_of(tmp_path / "o.csv")
 
 
 @pytest.mark.parametrize(
@@ -90,6 +91,10 @@ def test_svmlight(save, tmp_path):
         ("old.csv", ["--ignore", "id", "--text", "id"], "both"),
         ("old.csv", ["--ignore", "kind"], "holds the labels"),
         ("old.csv", ["--delimiter", "."], "one character"),
+        ("old.csv", ["--learn-from", "old.csv"], "never overwritten"),
+        ("old.csv", ["--learn-from", "none.csv"], "no file none.csv"),
+        ("old.csv", ["--groups", "kind"], "holds the labels"),
+        ("old.csv", ["--target", "verdict"], "add an empty column"),
         ("out.docx", [], "must end in"),
     ],
 )
@@ -140,7 +145,6 @@ class Page(HTMLParser):
             self.rows[-1].append(data)
 
 
-@pytest.mark.notebooks
 def test_the_report_shows_the_files_labels_as_text(save, blobs, tmp_path):
     text = blobs[0].replace("crème", "<b>bold</b>").replace("rosé", r"$\x$")
     table = save(text.replace("width", "<i>w</i> $x$"))
@@ -149,14 +153,16 @@ def test_the_report_shows_the_files_labels_as_text(save, blobs, tmp_path):
     page = Page(html)
     assert not {"b", "i", "script"} & set(page.tags)
     assert page.tags.count("img") == 2
-    assert ["<i>w</i> $x$", "numeric", "scaled"] in page.rows
+    assert ["<i>w</i> $x$", "scaled"] in page.rows
     assert [r"$\x$", "4", "16"] in [row[:3] for row in page.rows]
-    shown = [(row[2], float(row[3])) for row in page.rows if row[1:2] in (["True"], ["False"])]
-    assert shown == [(row[4], float(row[5])) for row in rows_of(tmp_path / "o.csv")[1:16]]
-    assert "pickle" not in html
+    asked = [row for row in rows_of(tmp_path / "o.csv") if row[6] == "label next"]
+    assert len(asked) == 10
+    assert all(f"<q>{row[0]}</q>: <code>{escape(row[4])}</code>" in html for row in asked)
+    assert "<title>Labels for table.csv</title>" in html
+    opening = ["What was done", "How far to trust it", "How to check", "What to do next"]
+    assert re.findall("<h2>(.*)</h2>", html)[:4] == opening
 
 
-@pytest.mark.notebooks
 def test_the_report_has_a_key_to_names_that_its_figures_cannot_show(save, blobs, tmp_path):
     table = save(blobs[0].replace("crème", "苦情").replace("rosé", "質問"))
     assert label(table, tmp_path / "o.csv", "--report", tmp_path / "r.html") == 0

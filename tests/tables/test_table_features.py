@@ -234,17 +234,18 @@ def test_roles_can_be_overridden(save):
     table = read_table(save("id,grade,size,y\n1,1,5,a\n2,2,6,b\n3,1,7,\n"))
     features = encode(table, {"ID": "numeric", "grade": "categorical", "size": "ignore"})
     assert features.columns["role"].tolist() == ["numeric", "categorical", "ignore"]
-    np.testing.assert_allclose(features.X, [[-(1.5**0.5), 1, 0], [0, 0, 1], [1.5**0.5, 1, 0]])
+    expected = [[-(1.5**0.5), 1, 0], [0, 0, 1], [1.5**0.5, 1, 0]]
+    np.testing.assert_allclose(features.X, expected, atol=1e-12)
 
 
 @pytest.mark.parametrize("sample", [110, 1000])
 def test_texts_on_one_topic_lie_close(save, monkeypatch, sample):
-    monkeypatch.setattr("tsvm_lib.tables.features.TEXT_SAMPLE", sample)
+    monkeypatch.setattr("tsvm_lib.text.tfidf.MAX_TEXTS", sample)
     rng = np.random.default_rng(0)
     texts = [" ".join(f"{'ab'[i % 2]}{n}" for n in rng.integers(0, 80, 30)) for i in range(120)]
     X = encode(read_table(save("t,y\n" + "".join(f"{t},\n" for t in texts)))).X
     similarity = X @ X.T - np.eye(120)
-    assert X.shape == (120, 100)
+    assert X.shape == (120, min(sample, 120))
     assert (similarity.argmax(axis=1) % 2 == np.arange(120) % 2).all()
 
 

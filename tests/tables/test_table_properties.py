@@ -71,7 +71,7 @@ def test_every_row_comes_back_and_merges_are_plain(tmp_path_factory, form, gener
     results = pd.DataFrame({"predicted": "cat", "confidence": 0.5, "review": ""}, table.cells.index)
     for suffix in (".csv", ".tsv", ".xlsx", ".parquet"):
         (out := folder / f"out{suffix}").write_bytes(render_table(table, results, suffix)[0])
-        assert read_table(out, "kind").cells.iloc[:, :-2].to_numpy().tolist() == rows
+        assert read_table(out, "kind").cells.iloc[:, :-3].to_numpy().tolist() == rows
 
     feature = read_column(table, "size", "categorical")
     if feature.role == "categorical":

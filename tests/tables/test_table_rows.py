@@ -53,7 +53,7 @@ def test_a_row_that_is_no_data_comes_back_unpredicted_and_changes_nothing(save, 
     result = label_table(read_table(save(text)))
     rows = written(result)
     assert [",".join(row[:4]) for row in rows] == text.splitlines()[1:]
-    (number,) = (n for n, row in enumerate(rows, start=2) if row[4:] == ["", ""])
+    (number,) = (n for n, row in enumerate(rows, start=2) if row[4:] == ["", "", ""])
     assert any(n.startswith("Not predicted") and f"row {number}." in n for n in result.notes)
     assert [row for row in rows if row[4]] == written(label_table(read_table(save(sizes))))
 
@@ -121,7 +121,7 @@ def test_a_row_that_has_a_label_is_data(save, sizes):
 def test_a_total_with_a_count_for_a_label_keeps_it_and_changes_nothing(save, sizes):
     rows = written(label_table(read_table(save(f"{sizes}Total,{totals(sizes)},8\n"))))
     assert rows[:-1] == written(label_table(read_table(save(sizes))))
-    assert rows[-1][3:] == ["8", "8", "1.0000"]
+    assert rows[-1][3:] == ["8", "8", "1.0000", ""]
 
 
 def test_a_labelled_row_without_values_keeps_its_label_and_draws_no_row(save, sizes):

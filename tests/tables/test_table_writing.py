@@ -137,7 +137,7 @@ def test_what_a_workbook_cannot_hold_becomes_text(tmp_path):
 def test_the_dialect_is_kept(save):
     path = save("x;y\r\n1,50;żółty\r\n2,5;\r\n", encoding="cp1250")
     content, _ = render(read_table(path, encoding="cp1250"), ".csv")
-    expected = "x;y;predicted;confidence\r\n1,50;żółty;p;0,5000\r\n2,5;;p;0,5000\r\n"
+    expected = "x;y;predicted;confidence;review\r\n1,50;żółty;p;0,5000;\r\n2,5;;p;0,5000;\r\n"
     assert content.decode("cp1250") == expected
 
 
@@ -148,7 +148,7 @@ def test_types_are_kept(tmp_path):
     pq.write_table(original, tmp_path / "t.parquet")
     table = read_table(tmp_path / "t.parquet")
     back = pq.read_table(io.BytesIO(render(table, ".parquet")[0]))
-    assert back.drop_columns(["predicted", "confidence"]).equals(original)
+    assert back.drop_columns(["predicted", "confidence", "review"]).equals(original)
 
     (tmp_path / "t.xlsx").write_bytes(render(table, ".xlsx")[0])
     again = sheet_of(render(read_table(tmp_path / "t.xlsx"), ".xlsx")[0])

@@ -7,13 +7,12 @@ from pathlib import Path
 from typing import Any
 
 import matplotlib
-import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from matplotlib.figure import Figure
 
 from tsvm_lib.plots import labelling as plots
 from tsvm_lib.tables import summary
-from tsvm_lib.tables.labelling import Labelling
+from tsvm_lib.tables.outcome import Labelling
 from tsvm_lib.tables.results import LABEL_NEXT, output_names
 
 MAX_LISTED = 30  # rows in a list; the output file marks them all
@@ -40,17 +39,12 @@ def render_report(result: Labelling, out: Path, writing_notes: list[str]) -> str
         confident_share=(pool["confidence"] >= summary.CONFIDENT).mean(),
         notes=result.notes + writing_notes,
         classes=result.class_counts().reset_index(),
-        doubtful=_listed(result.doubtful()),
-        suggested=_listed(result.label_next(min(n_next, MAX_LISTED))),
+        doubtful=result.doubtful().head(MAX_LISTED),
+        suggested=result.label_next(min(n_next, MAX_LISTED)),
         row_map=_picture(plots.row_map, result),
         histogram=has_predictions and _picture(plots.confidence_histogram, result),
         renamed=names[names != names.index].rename("in the figures").reset_index(),
     )
-
-
-def _listed(rows: pd.DataFrame) -> pd.DataFrame:
-    """Without the last columns of the suggestions, which would not fit a phone."""
-    return rows.iloc[:MAX_LISTED, :4].round(2).reset_index(allow_duplicates=True)
 
 
 def _picture(draw: Callable[[Any, Labelling], Any], result: Labelling) -> str:

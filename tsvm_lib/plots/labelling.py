@@ -12,7 +12,7 @@ from tsvm_lib._support import Array
 from tsvm_lib._support.sampling import evenly
 from tsvm_lib.plots.names import short_names
 from tsvm_lib.plots.style import GREY, INK, class_style, plain
-from tsvm_lib.tables.labelling import Labelling
+from tsvm_lib.tables.outcome import Labelling
 from tsvm_lib.tables.results import LABEL_NEXT
 
 MAX_CLASSES = 6  # with colours of their own

@@ -12,14 +12,14 @@ from scipy.stats import binomtest
 from tsvm_lib._support import Array
 from tsvm_lib.review.held_out import HeldOut
 from tsvm_lib.tuning.accuracy import Accuracy
-from tsvm_lib.tuning.gain import CONFIDENCE
+from tsvm_lib.tuning.gain import CONFIDENCE, EFFECTIVE_SHARE
 
 MIN_ANSWERED = 0.8  # of the front of the queue, so that a row that nobody can label may be skipped
 # In log-odds: how far the confidence may be from the truth, and a chosen row from a random one.
-MISCALIBRATION_STD = 1.0
-SELECTION_BIAS_STD = 0.8
-GRID = np.linspace(-4, 4, 81)  # of each, in standard deviations
-MAX_POOL_ROWS = 2000  # quantiles of the confidence, which stand for the whole pool
+MISCALIBRATION_STD = 1.5
+SELECTION_BIAS_STD = 1.0
+GRID = np.linspace(-4, 4, 101)  # of each, in standard deviations
+N_QUANTILES = 500  # of the confidence, which stand for the whole pool
 
 
 def random_sample(queue: Array, is_labeled: Array) -> Array:
@@ -44,19 +44,22 @@ def accuracy_after_choosing(held_out: HeldOut, is_random: Array, confidence: Arr
     log_posterior = -(GRID[:, None] ** 2 + GRID**2) / 2
     signs = np.where(held_out.is_right, 1, -1)
     log_odds = logit(held_out.probabilities.max(axis=1))
-    for i in np.flatnonzero(held_out.weight):
+    weight = EFFECTIVE_SHARE * held_out.weight
+    for i in np.flatnonzero(weight):
         shifted = log_odds[i] + a + (0 if is_random[i] else b)
-        log_posterior = log_posterior + held_out.weight[i] * log_expit(signs[i] * shifted)
+        log_posterior = log_posterior + weight[i] * log_expit(signs[i] * shifted)
     posterior = softmax(log_posterior).sum(axis=1)
 
-    typical = np.quantile(confidence, (np.arange(MAX_POOL_ROWS) + 0.5) / MAX_POOL_ROWS)
+    typical = np.quantile(confidence, (np.arange(N_QUANTILES) + 0.5) / N_QUANTILES)
     accuracies = expit(logit(typical) + a).mean(axis=1)  # rising with a
     tail = (1 - CONFIDENCE) / 2
     low, high = np.interp([tail, 1 - tail], np.cumsum(posterior) - posterior / 2, accuracies)
     estimate = float(posterior @ accuracies)
     luck = ndtri(1 - tail) * np.sqrt(estimate * (1 - estimate) / len(confidence))  # of a small pool
     below, above = np.hypot([estimate - low, high - estimate], luck).tolist()
-    return Accuracy(estimate, max(estimate - below, 0), min(estimate + above, 1))
+    may_be_perfect = held_out.is_right[is_random].all() and is_random.any()
+    high = 1.0 if may_be_perfect else min(estimate + above, 1.0)
+    return Accuracy(estimate, max(estimate - below, 0.0), high)
 
 
 def measured_accuracy(is_right: Array) -> Accuracy:

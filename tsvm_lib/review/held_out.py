@@ -11,7 +11,7 @@ from tsvm_lib.tuning.calibration import calibrate
 from tsvm_lib.tuning.evidence import Evidence
 from tsvm_lib.tuning.ridge import INTERCEPT_VARIANCE, ridge_path
 
-MIN_CHANCE_OF_NOISE = 0.25  # looking at a label again costs far less than keeping a wrong one
+MIN_CHANCE_OF_NOISE = 0.2  # looking at a label again costs far less than keeping a wrong one
 
 
 @dataclass

@@ -13,7 +13,7 @@ from tsvm_lib.tuning.gain import CONFIDENCE
 if TYPE_CHECKING:
     import pandas as pd
 
-    from tsvm_lib.tables.labelling import Labelling
+    from tsvm_lib.tables.outcome import Labelling
 
 CONFIDENT = 0.9  # the confidence from which a row counts as confident
 SELDOM = (
@@ -55,6 +55,10 @@ def basis(result: Labelling) -> list[str]:
         if result.is_measured:
             said.append(
                 f"That is measured on {len(result.random_rows):,} random rows of this table."
+            )
+        elif source.has_chosen_labels and not len(source.random_rows):
+            said.append(
+                "Chosen rows are no fair sample, so that is rough until `check` rows have labels."
             )
         elif source.has_chosen_labels:
             said.append(

@@ -145,11 +145,17 @@ def _files(name: str) -> tuple[Path, Path]:
 
 def _from_hub(name: str, file: str) -> Path:
     """Once the file is here, the hub is not asked again."""
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    from huggingface_hub import (
+        get_hf_file_metadata,
+        hf_hub_download,
+        hf_hub_url,
+        try_to_load_from_cache,
+    )
 
     if isinstance(path := try_to_load_from_cache(name, file), str):
         return Path(path)
     try:
+        get_hf_file_metadata(hf_hub_url(name, file))  # fails at once, where a download would retry
         return Path(hf_hub_download(name, file))
     except Exception as error:  # of the hub, of its HTTP client, or of the disk
         raise ValueError(
