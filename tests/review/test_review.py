@@ -80,3 +80,11 @@ def test_hard_labels_are_noticed_and_random_or_quota_labels_are_not():
     refitted = reweighting.refit_with_weights(model, X, partial, None)
     assert refitted.class_prior_[1] == pytest.approx(y.mean(), abs=0.06)
     assert y[rows].mean() > y.mean() + 0.1
+
+
+def test_labels_that_are_alone_in_their_class_lower_the_expected_accuracy():
+    held_out = HeldOut(np.arange(30), np.ones(30), np.tile([0.1, 0.9], (30, 1)), 0.0, np.ones(30))
+    arguments = held_out, np.ones(30, bool), np.full(1000, 0.9)
+    assert checks.accuracy_after_choosing(*arguments).estimate > 0.95
+    halved = checks.accuracy_after_choosing(*arguments, [True] * 30)
+    assert halved.estimate == pytest.approx(0.5, abs=0.05)

@@ -186,3 +186,13 @@ def test_a_later_table_in_other_units_is_pointed_out(flowers):
         flowers[["width", "height"]].assign(height=flowers["height"] * 10 + 50)
     )
     assert any("'height' are far" in note for note in label_table(later, learn_from=earlier).notes)
+
+
+def test_svmlight_zeros_stay_unlabelled_when_the_first_class_is_1(save, tmp_path):
+    def run(path, out):
+        assert main(["label", str(path), "--out", str(tmp_path / out)]) == 0
+        return read_table(tmp_path / out).cells
+
+    first = run(save("".join(f"0 1:{i} 2:1\n" for i in range(20)), "t.dat"), "one.csv")
+    first.iloc[0, 0] = "1"
+    assert set(run(save(first.to_csv(index=False)), "two.csv")["predicted"]) == {"1", ""}

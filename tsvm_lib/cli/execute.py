@@ -29,6 +29,8 @@ from tsvm_lib.cli.own_files import python_path
 
 KERNEL_TIMEOUT = 300  # seconds for a kernel on a busy machine to start, or to deliver output
 MAX_SOCKET_FOLDER_BYTES = 88  # macOS allows 103 bytes, with the socket's own name
+# At shutdown, the kernel's event loop may still write to a socket that is closed, and log that.
+QUIET_EVENT_LOOP = {"loggers": {"tornado": {"level": "CRITICAL"}}}
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 THREAD_VARIABLES = (
     "OMP_NUM_THREADS",
@@ -61,6 +63,7 @@ class OwnKernel(AsyncKernelManager):
         OwnKernel.started.add(self)
         argv = [sys.executable, *self.launcher, "-f", "{connection_file}"]
         argv.append("--log-level=CRITICAL")  # or the interrupt at shutdown is logged as an error
+        argv.append(f"--IPKernelApp.logging_config={QUIET_EVENT_LOOP}")
         argv.append("--HistoryManager.enabled=False")  # the user's own history is left alone
         return KernelSpec(argv=argv, env=self.environment, language="python")
 

@@ -79,6 +79,7 @@ def _plane(X: Any) -> Array:
     if sparse.issparse(X):
         X = X[:, np.unique(X.indices)]
     if min(X.shape) > 2:
-        return PCA(2, random_state=0).fit_transform(X)
+        with np.errstate(invalid="ignore"):  # the rows may all be the same
+            return PCA(2, random_state=0).fit_transform(X)
     spread = np.random.default_rng(0).uniform(size=(X.shape[0], 2))  # for a single feature
     return np.hstack([X.toarray() if sparse.issparse(X) else X, spread])[:, :2]

@@ -5,6 +5,8 @@ memory, so "random" has to be found again in each round: the rows stand in a que
 a hash of their cells, and the random sample is the front of that queue.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 from scipy.special import expit, log_expit, logit, ndtri, softmax
 from scipy.stats import binomtest
@@ -30,7 +32,9 @@ def random_sample(queue: Array, is_labeled: Array) -> Array:
     return queue[:length][answered[:length]]
 
 
-def accuracy_after_choosing(held_out: HeldOut, is_random: Array, confidence: Array) -> Accuracy:
+def accuracy_after_choosing(
+    held_out: HeldOut, is_random: Array, confidence: Array, lone_is_random: Sequence[bool] = ()
+) -> Accuracy:
     """The expected accuracy on the rows that have this `confidence`, with a 90% interval.
 
     The log-odds that a prediction is right are taken to be
@@ -39,6 +43,10 @@ def accuracy_after_choosing(held_out: HeldOut, is_random: Array, confidence: Arr
 
     The held-out labels give a posterior for a and b, and the pool's rows have b = 0. Chosen labels
     tell only a + b, so the interval stays wide until random ones arrive.
+
+    is_random : for each held-out label.
+    lone_is_random : for each label that is alone in its class. Without it, its row would be
+        predicted wrongly, so it counts as a mistake. That allows for the classes not yet seen.
     """
     a, b = MISCALIBRATION_STD * GRID[:, None], SELECTION_BIAS_STD * GRID
     log_posterior = -(GRID[:, None] ** 2 + GRID**2) / 2
@@ -48,6 +56,9 @@ def accuracy_after_choosing(held_out: HeldOut, is_random: Array, confidence: Arr
     for i in np.flatnonzero(weight):
         shifted = log_odds[i] + a + (0 if is_random[i] else b)
         log_posterior = log_posterior + weight[i] * log_expit(signs[i] * shifted)
+    for is_drawn in lone_is_random:
+        shifted = logit(np.median(confidence)) + a + (0 if is_drawn else b)
+        log_posterior = log_posterior + EFFECTIVE_SHARE * log_expit(-shifted)
     posterior = softmax(log_posterior).sum(axis=1)
 
     typical = np.quantile(confidence, (np.arange(N_QUANTILES) + 0.5) / N_QUANTILES)
@@ -57,7 +68,9 @@ def accuracy_after_choosing(held_out: HeldOut, is_random: Array, confidence: Arr
     estimate = float(posterior @ accuracies)
     luck = ndtri(1 - tail) * np.sqrt(estimate * (1 - estimate) / len(confidence))  # of a small pool
     below, above = np.hypot([estimate - low, high - estimate], luck).tolist()
-    may_be_perfect = held_out.is_right[is_random].all() and is_random.any()
+    may_be_perfect = (
+        held_out.is_right[is_random].all() and is_random.any() and not any(lone_is_random)
+    )
     high = 1.0 if may_be_perfect else min(estimate + above, 1.0)
     return Accuracy(estimate, max(estimate - below, 0.0), high)
 

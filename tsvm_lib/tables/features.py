@@ -42,7 +42,7 @@ def encode_features(
     columns = encoder.read(table, list(table.cells.columns.drop([target.column, *left_out])))
     is_data, is_fitted, notes = _rows_of_data(table, target, columns)
     X = _with_zero_rows(encoder.fit_columns(columns, is_fitted), is_fitted)
-    queue = _queue([column.values for column in in_use(columns).values()], is_fitted)
+    queue = _queue([columns[name].values for name in sorted(in_use(columns))], is_fitted)
     return Features(X, encoder.columns_, notes + encoder.notes_, is_data, is_fitted, encoder, queue)
 
 
@@ -68,7 +68,7 @@ def encode_like(table: Table, target: Target, earlier: Features) -> Features:
             "changed, the predictions cannot be trusted."
         )
     X = _with_zero_rows(X, is_fitted)
-    queue = _queue([column.values for column in columns.values()], is_fitted)
+    queue = _queue([columns[name].values for name in sorted(columns)], is_fitted)
     return Features(X, account(columns, is_fitted), notes, is_data, is_fitted, encoder, queue)
 
 

@@ -87,7 +87,9 @@ class Labelling:
             return self.model.accuracy_
         is_random = np.isin(source.held_out.rows, source.random_rows)
         confidence = self.rows["confidence"].to_numpy(float)[self.pool]
-        return checks.accuracy_after_choosing(source.held_out, is_random, confidence)
+        labels = pd.Series(source.target.y)[source.features.is_fitted].dropna()
+        lone = labels.drop_duplicates(keep=False).index.isin(source.random_rows).tolist()
+        return checks.accuracy_after_choosing(source.held_out, is_random, confidence, lone)
 
     @property
     def is_measured(self) -> bool:

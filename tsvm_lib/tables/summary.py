@@ -51,7 +51,7 @@ def headline(result: Labelling) -> str:
 def basis(result: Labelling) -> list[str]:
     """What the expected accuracy rests on, and what the last round's checks showed."""
     said, source = [], result.earlier or result
-    if result.accuracy is not None:
+    if result.accuracy is not None and result.accuracy.high - result.accuracy.low < 1:
         if result.is_measured:
             said.append(
                 f"That is measured on {len(result.random_rows):,} random rows of this table."

@@ -46,7 +46,10 @@ def read_target(
     cells, notes = table.cells[column].drop(table.repeats_of_header()), []
     if is_svmlight:  # its labels are numbers, however they are written
         cells = cells.groupby(parse_numbers(cells), dropna=False).transform("first")
-        if unlabelled is None and _zero_is_unlabelled(parse_numbers(cells)):
+        numbers = parse_numbers(cells)
+        if unlabelled is None and (
+            _zero_was_predicted(table, numbers) or _zero_is_unlabelled(numbers)
+        ):
             unlabelled = "0"
             notes.append("Label 0 marks unlabelled rows. If it is a class, pass --unlabelled '?'.")
     is_marker = _is_marker(cells, unlabelled or "")
@@ -128,6 +131,14 @@ def _is_marker(cells: pd.Series, marker: str) -> pd.Series:
         found = texts.map(fold) == fold(marker)
     found |= parse_numbers(texts) == pd.to_numeric(marker, errors="coerce")
     return cells.isin(texts[found | texts.map(tidy).isin(EMPTY)])
+
+
+def _zero_was_predicted(table: Table, labels: pd.Series) -> bool:
+    """Whether the last round took all the rows with label 0 for unlabelled ones."""
+    if "predicted" not in table.earlier.latest or not (labels == 0).any():
+        return False
+    predicted = table.cells[table.earlier.latest["predicted"]]
+    return not labels.isna().any() and not (parse_numbers(predicted) == 0).any()
 
 
 def _zero_is_unlabelled(labels: pd.Series) -> bool:
