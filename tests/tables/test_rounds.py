@@ -196,3 +196,12 @@ def test_svmlight_zeros_stay_unlabelled_when_the_first_class_is_1(save, tmp_path
     first = run(save("".join(f"0 1:{i} 2:1\n" for i in range(20)), "t.dat"), "one.csv")
     first.iloc[0, 0] = "1"
     assert set(run(save(first.to_csv(index=False)), "two.csv")["predicted"]) == {"1", ""}
+
+
+def test_rows_that_the_model_learned_from_do_not_measure_it(flowers):
+    shuffled = flowers.assign(kind=np.random.default_rng(0).permutation(flowers["kind"]))
+    earlier = table_from_frame(shuffled)
+    later = pd.concat([shuffled, with_labels(flowers, 0)[:20]])
+    result = label_table(table_from_frame(later), learn_from=earlier)
+    assert not result.is_measured
+    assert result.accuracy.low < 1 / 3 < result.accuracy.high

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
+from sklearn.metrics import pairwise_distances_argmin_min
 
 from tsvm_lib import TSVM
 from tsvm_lib._support import Array
@@ -20,6 +21,7 @@ from tsvm_lib.tables.target import Target
 from tsvm_lib.tuning.accuracy import Accuracy
 
 MIN_CHECKS = 5
+SAME_ROW = 1e-4  # a smaller distance between encoded rows is rounding
 NAME_LENGTH = 60  # of the cell that names a row in a list
 
 
@@ -58,7 +60,13 @@ class Labelling:
         """The positions of the labelled rows that are known to be a random sample."""
         is_labelled = pd.notna(self.target.y)
         in_queue = checks.random_sample(self.features.queue, is_labelled)
-        return np.union1d(in_queue, np.flatnonzero(self._was_marked_check & is_labelled))
+        rows = np.union1d(in_queue, np.flatnonzero(self._was_marked_check & is_labelled))
+        if self.earlier is None or not len(rows):
+            return rows
+        # This table may repeat rows that the model learned from, which would flatter it.
+        learned = self.earlier.features.X[np.flatnonzero(pd.notna(self.earlier.target.y))]
+        _, distances = pairwise_distances_argmin_min(self.features.X[rows], learned)
+        return rows[distances > SAME_ROW]
 
     @cached_property
     def held_out(self) -> HeldOut:
@@ -140,7 +148,7 @@ class Labelling:
         """For each class, the labels that were given and the ones that were predicted."""
         is_given, classes = self.rows["labelled"], self.rows["predicted"]
         counts = {"given": classes[is_given], "predicted": classes[~is_given]}
-        names = sorted({*classes.dropna(), *(self.model.classes_ if self.model else [])})
+        names = sorted({*classes.dropna().unique(), *(self.model.classes_ if self.model else [])})
         table = pd.DataFrame({kind: part.value_counts() for kind, part in counts.items()}, names)
         return table.fillna(0).astype(int).rename_axis("class")
 
