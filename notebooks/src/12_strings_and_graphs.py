@@ -1217,7 +1217,7 @@ named_largest.round().astype(int).rename_axis(index=None, columns=None)
 #
 # **The default TSVM trades gain for safety.** The last table shows that it corrects the SVM's
 # shares only in part. So it escapes most of the loss with the spectrum kernel, but it also misses
-# the small gain on mutag, and with the fewest labels it gains somewhat less than CCCP with the
+# the small gain on mutag, and with the fewest labels it gains clearly less than CCCP with the
 # positional kernel.
 #
 # Unlabelled examples cannot restore information that the kernel has thrown away. So choose the
