@@ -57,8 +57,7 @@ class Candidate:
         if self.shape == "plain":
             return Z
         if self.shape == "clusters":
-            components = embeddings["clusters" if self.gamma else "stretched clusters"]
-            return components[:, : self.size]
+            return embeddings["clusters"][:, : self.size]
         return embeddings[self.shape, self.size]
 
 

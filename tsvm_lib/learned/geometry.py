@@ -26,7 +26,7 @@ BLOCK_ROWS = 128  # so that a block of kernel values is used while it is still i
 
 Shape = tuple[str, int]  # "clusters" or "graph", and how many axes or neighbours
 # Coordinates (n, n_features) of some rows: a graph's under its Shape, and all the principal
-# components under "clusters" and "stretched clusters".
+# components under "clusters".
 Embeddings = dict[Shape | str, Array]
 
 
@@ -65,10 +65,7 @@ class Geometry:
 
     def embeddings(self, components: Array, neighbours: Array, distances: Array) -> Embeddings:
         """From some rows' principal components (n, n_axes) and their `nearest_anchors`."""
-        # Axis j has length 1 / sqrt(eigenvalue j), so this squares the kernel's spectrum, and the
-        # widest directions count most.
-        stretched = components / np.linalg.norm(self.axes, axis=0).clip(min=TINY)
-        embeddings: Embeddings = {"clusters": components, "stretched clusters": stretched}
+        embeddings: Embeddings = {"clusters": components}
         for (kind, k), features in self.graph_features.items():
             to_anchors = edge_weights(neighbours, distances, k, len(self.anchors))
             # Length 1, or a label in a small, remote cluster would outweigh all the others.
