@@ -5,6 +5,7 @@ import sys
 import time
 
 import numpy as np
+from sklearn.ensemble import RandomForestClassifier
 
 from benchmarks.inputs import documents, generated
 from tsvm_lib import TSVM, hide_labels
@@ -23,9 +24,13 @@ def main(kind: str, method: str, n_rows: int) -> None:
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     gigabytes = peak / (2**30 if sys.platform == "darwin" else 2**20)
     error, baseline = (np.mean(p != y) for p in (model.transduction_, model.baseline_.predict(X)))
-    print(
-        f"{seconds} {gigabytes:.2f} GB, rank {model.rank_}, error {error:.1%}, SVM {baseline:.1%}"
-    )
+    said = f"{gigabytes:.2f} GB, rank {model.rank_}, error {error:.1%}, SVM {baseline:.1%}"
+    if kernel == "auto":  # what a user would call instead
+        start, known = time.perf_counter(), ~np.isnan(partial)
+        forest = RandomForestClassifier(random_state=0).fit(X[known], y[known])
+        error = np.mean(forest.predict_proba(X).argmax(axis=1) != y)
+        said += f", forest {error:.1%} in {time.perf_counter() - start:.1f} s"
+    print(seconds, said)
 
 
 if __name__ == "__main__":

@@ -15,10 +15,12 @@ from tsvm_lib.transduction import Round
 class Machines:
     """history : every round of every machine.
     functions : f after each of those rounds.
+    cascade : a faster stand-in for the last rounds' f, if the pool was vast.
     """
 
     history: list[Round]
     functions: Expansion
+    cascade: Any = None
 
     @property
     def first(self) -> Array:
@@ -44,4 +46,5 @@ class Machines:
     def staged(self, X: Any) -> list[Array]:
         """The decision values after each round. A machine that has stopped stays as it was."""
         decisions, n_stages = self.functions(X), (self.last - self.first).max() + 1
-        return [decisions[:, np.minimum(self.first + k, self.last)] for k in range(n_stages)]
+        stages = [decisions[:, np.minimum(self.first + k, self.last)] for k in range(n_stages)]
+        return [*stages[:-1], self.cascade(X)] if self.cascade else stages

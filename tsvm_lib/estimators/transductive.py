@@ -41,7 +41,7 @@ class TransductiveClassifier(KernelClassifier):
 
     @property
     def _function(self) -> Expansion:  # type: ignore[override]
-        return self._machines.final
+        return self._machines.cascade or self._machines.final
 
     @property
     def history_(self) -> list[Round]:

@@ -9,13 +9,15 @@ import numpy as np
 from tsvm_lib._support import Array
 from tsvm_lib._support.rows import Rows
 from tsvm_lib._support.sampling import projection, sample
+from tsvm_lib.estimators.cascade import distil
 from tsvm_lib.estimators.diagnostics import KeptRows, keep_rows
 from tsvm_lib.estimators.machines import Machines
 from tsvm_lib.gram import Gram, low_rank_gram
 from tsvm_lib.kernels import Kernel, Points
+from tsvm_lib.learned.blend import LearnedKernel
 from tsvm_lib.transduction import Defaults, Round
 from tsvm_lib.tuning.calibration import expected_labels
-from tsvm_lib.tuning.study import Study, make_study
+from tsvm_lib.tuning.study import VAST_ROWS, Study, make_study
 
 MAX_EXACT_POOL = 20_000  # beyond it, training on every row with the exact kernel takes minutes
 LOW_RANK_ENTRIES = 2e8  # 800 MB of float32 features
@@ -43,6 +45,9 @@ class TunedTraining:
             # A search that saw only a sample of the labels would guess worse than the SVM does.
             if len(self.rows) == len(study.sample.rows):
                 self.guesses = expected_labels(study.chosen.evidence)
+
+        is_vast = len(codes) >= VAST_ROWS and len(self.rows) < len(codes)
+        self._keys = study.sample.keys if study and is_vast else None  # for the cascade's sample
 
         self.C = study.chosen.C if study and model.C == "auto" else float(model.C)
         # The default loop estimates the class shares, unless the user has said what they are.
@@ -99,13 +104,24 @@ class TunedTraining:
             history.append(replace(record, coef=None))  # a million rows would add 8 MB a round
         intercepts = np.array([record.intercept for record in history])
         machines = Machines(history, self.K.expansion(functions, intercepts))
-        if self._points is not None and len(self.rows) == self._X.shape[0]:
-            decision = machines.final.at(self._points)
-        else:
-            decision = machines.final(self._X)
-
-        if self._follows_shift and (findings := self.kept.findings):
-            findings.calibration = findings.calibrate(decision[self.kept.rows])
+        findings = self.kept.findings
+        if findings and self._follows_shift:
+            findings.calibration = findings.calibrate(self._decision(machines, self.kept.rows))
             offsets = findings.label_shift.offsets(findings.calibration.slope)
-            return machines.with_offsets(offsets), decision + offsets
-        return machines, decision
+            machines = machines.with_offsets(offsets)
+
+        kernel = machines.final.kernel
+        if findings and self._keys is not None and isinstance(kernel, LearnedKernel):
+            decision = self._decision(machines, self.kept.rows)
+            calibration = findings.calibration or findings.calibrate(decision)
+            views = list(kernel.views.values())
+            machines.cascade = distil(machines.final, views, self._X, self._keys, calibration)
+            if machines.cascade:
+                return machines, machines.cascade(self._X)
+        return machines, self._decision(machines, np.arange(self._X.shape[0]))
+
+    def _decision(self, machines: Machines, rows: Array) -> Array:
+        """The last rounds' f at some rows of X, in ascending order."""
+        if self._points is not None and np.array_equal(rows, self.rows):
+            return machines.final.at(self._points)
+        return machines.final(self._X if len(rows) == self._X.shape[0] else self._X[rows])

@@ -85,12 +85,14 @@ class LearnedKernel(Kernel):
         parts = zip(self.terms, A.data, B.data, strict=True)
         return reduce(iadd, (t.kernel.apply(a, b, t.factor * coefs) for t, a, b in parts))
 
-    def blend(self, kernel_weights: Array, points: Points) -> tuple[Self, Points, dict[str, float]]:
-        """The sum of the terms times kernel_weights (n_terms,), without the lightest.
+    def blend(
+        self, kernel_weights: Array, points: Points, min_weight: float
+    ) -> tuple[Self, Points, dict[str, float]]:
+        """The sum of the terms times kernel_weights (n_terms,), without those under `min_weight`.
 
         Returns that kernel, `points` made ready for it, and its weights by name, largest first.
         """
-        kept = [k for k in np.argsort(-kernel_weights) if kernel_weights[k] >= MIN_KERNEL_WEIGHT]
+        kept = [k for k in np.argsort(-kernel_weights) if kernel_weights[k] >= min_weight]
         shares = kernel_weights[kept] / kernel_weights[kept].sum()
         terms, weights_by_name = [], {}
         for k, share in zip(kept, shares.tolist(), strict=True):

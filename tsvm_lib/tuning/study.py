@@ -11,6 +11,7 @@ from tsvm_lib._support import Array
 from tsvm_lib._support.rows import Rows
 from tsvm_lib._support.sampling import labeled_sample, projection, sample
 from tsvm_lib.kernels import Kernel, Points
+from tsvm_lib.learned.blend import MIN_KERNEL_WEIGHT
 from tsvm_lib.learned.candidates import Candidate
 from tsvm_lib.learned.fitting import Candidates
 from tsvm_lib.learned.supervised import Labels
@@ -24,6 +25,8 @@ MAX_POOL_ROWS = 4000  # the clusters and graphs cost time and memory that are qu
 # Labelling a row costs a kernel value for each row of the sample, so a vast pool's is smaller.
 MAX_KERNEL_VALUES = 1_500_000_000
 MIN_POOL_ROWS = 1500  # but it must still show the pool's shape
+VAST_ROWS = 100_000  # from here on, labelling the rows costs far more than the fit
+MIN_WEIGHT_IF_VAST = 0.05  # of a candidate: a light one takes as long as a heavy one
 PLAIN_POOL_ROWS = 750  # where no kernel is learned, and only C and the gain need a sample
 ROUNDING = 1e-12  # a squared distance or a variance this much smaller than k(x, x) is 0
 
@@ -113,7 +116,8 @@ def make_study(plain: Kernel, learn: bool, X: Any, known: Rows) -> Study:
         ]
         search = LeaveOneOutSearch(columns, labels, pool_weight)
         evidence = _average(search, candidates.members, absent, len(labeled) / n_labels)
-        kernel, points, kernel_weights = total.blend(evidence.kernel_weights, points)
+        min_weight = MIN_WEIGHT_IF_VAST if len(keys) >= VAST_ROWS else MIN_KERNEL_WEIGHT
+        kernel, points, kernel_weights = total.blend(evidence.kernel_weights, points, min_weight)
         chosen = Selection(evidence.C, evidence)
 
     # 4. Compare the class shares of the pool with those of the labels.
