@@ -146,3 +146,25 @@ def test_help_does_not_import_the_notebook_machinery():
     imported = set(re.findall(r"\| +(\w+)$", shown.stderr, re.MULTILINE))
     assert "argparse" in imported
     assert not imported & {"papermill", "nbconvert", "matplotlib", "cvxpy", "distributed"}
+
+
+def test_chapters_run_side_by_side_and_a_users_notebooks_in_turn(lab, monkeypatch):
+    monkeypatch.setattr("tsvm_lib.cli.run.cpu_count", lambda: 2)
+    meet = """\
+import pathlib, time
+pathlib.Path({!r}).touch()
+for _ in range(1200):
+    if pathlib.Path({!r}).exists():
+        break
+    time.sleep(0.1)
+else:
+    raise TimeoutError
+"""
+    lab.notebook("01_a", body=meet.format("a", "b"))
+    lab.notebook("02_b", body=meet.format("b", "a"))
+    assert lab.tsvm("run").status == 0
+
+    lab.notebook("w", body="pass").rename("w.ipynb")
+    lab.notebook("r", body="open('runs/w/run.json').close()").rename("r.ipynb")
+    assert lab.tsvm("run", "w.ipynb", "r.ipynb").status == 0
+    assert lab.tsvm("run", "--jobs", "0").status == 2

@@ -42,6 +42,9 @@ def build_parser() -> argparse.ArgumentParser:
     )
     run.add_argument("--preset", choices=["quick", "full"], help="full gives publishable repeats")
     run.add_argument("--out", type=Path, default=Path("runs"), metavar="DIR", help="default: runs")
+    run.add_argument(
+        "--jobs", type=int, metavar="N", help="notebooks at once (default for chapters: one a core)"
+    )
 
     sweep = command("sweep", "run a notebook for every combination in a grid")
     sweep.add_argument("grid", type=Path, metavar="GRID.yaml")
