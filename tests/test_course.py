@@ -12,7 +12,7 @@ from PIL import Image
 from tsvm_lib.resources import NOTEBOOKS, ROOT
 
 CHAPTERS = sorted(path.stem for path in NOTEBOOKS.glob("src/*.py"))
-AWAITING_REVISION = ("10", "14")
+AWAITING_REVISION = ("10",)
 TEXTBOOK = [name for name in CHAPTERS if not name.startswith(AWAITING_REVISION)]
 MIN_FIGURE_PIXELS = 1200  # across
 DIALECT = r"\b(pools?|ceiling|dear|second thoughts|guessed|roughness|islands|too stiff|too local)\b"
