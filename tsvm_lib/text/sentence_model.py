@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from tqdm.auto import tqdm
+from tqdm import tqdm
 
 from tsvm_lib._support import Array
 from tsvm_lib._support.linalg import unit_rows
