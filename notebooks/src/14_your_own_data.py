@@ -495,7 +495,8 @@ say(f"The small class truly has {np.mean(side > 0):.0%} of the rows.")
 #
 # The default TSVM of chapter 8 has no hard quota, but it can mistake chosen labels for label shift.
 # So the command tests whether the model is less sure of the held-out labelled rows than of the
-# others. If so, it fits again, with $\hat\pi$ as the class prior, and with each label's cost in
+# others. If so, or if it finds label shift in labels that it asked for itself, it fits again, with
+# $\hat\pi$ as the class prior, and with each label's cost in
 # proportion to $\sqrt{n_i}$. The root is a compromise, since a single label with a huge weight
 # would make the fit noisy. Here is the mean error of both methods over many such problems.
 

@@ -88,3 +88,20 @@ def test_labels_that_are_alone_in_their_class_lower_the_expected_accuracy():
     assert checks.accuracy_after_choosing(*arguments).estimate > 0.95
     halved = checks.accuracy_after_choosing(*arguments, [True] * 30)
     assert halved.estimate == pytest.approx(0.5, abs=0.05)
+
+
+def test_labels_that_follow_the_marks_are_told_from_random_ones():
+    rng = np.random.default_rng(0)
+    X, queue, everything = rng.normal(size=(400, 3)), rng.permutation(400), np.arange(400)
+    labeled = {
+        "random": np.arange(60),
+        "all": everything,
+        "first batch": choose_rows(X, everything[:0], everything, 20),
+        "checks": np.r_[:60, queue[:5]],
+    }
+    follow = [
+        name
+        for name, rows in labeled.items()
+        if reweighting.labels_follow_marks(X, np.isin(everything, rows), queue)
+    ]
+    assert follow == ["first batch", "checks"]

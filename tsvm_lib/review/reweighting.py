@@ -13,11 +13,14 @@ from sklearn.metrics import pairwise_distances_argmin
 
 from tsvm_lib._support import Array
 from tsvm_lib._support.sampling import projection, sample
+from tsvm_lib.review.selection import choose_rows
 from tsvm_lib.tuning.calibration import calibrate
 
 # In standard errors. Held-out scores run a little low, so random labels reach -3 now and then.
 MAX_RANK_SCORE = -4.0
 MAX_RANK_SCORE_UNDER_SHIFT = -1.5  # following a false shift does far more harm than the weights
+N_LEADING_ROWS = 10  # of the first batch
+MAX_CHANCE = 1e-3  # that random labels would include so many of the rows asked for
 MAX_POOL_ROWS = 20_000  # enough to count how many rows each label stands for
 
 
@@ -43,6 +46,17 @@ def labels_seem_chosen(model: Any) -> bool:
     return bool(score < (MAX_RANK_SCORE_UNDER_SHIFT if is_shifted else MAX_RANK_SCORE))
 
 
+def labels_follow_marks(X: Any, is_labeled: Array, queue: Array) -> bool:
+    """Whether the rows that a first batch or the checks ask for are labelled, beyond all chance.
+
+    On a noisy table every row is hard, so the rank test may miss that the labels were chosen.
+    queue : all the rows that have features, in the order of the checks.
+    """
+    first_batch = choose_rows(X, queue[:0], np.sort(queue), N_LEADING_ROWS)
+    n_in_a_row = max(np.cumprod(is_labeled[rows]).sum() for rows in (first_batch, queue))
+    return bool(is_labeled[queue].mean() ** n_in_a_row < MAX_CHANCE)
+
+
 def refit_with_weights(model: Any, X: Any, y: Array, groups: Any) -> Any:
     """The same TSVM, where a label counts for more if it is the nearest one to many rows."""
     known = model._diagnostics.known
@@ -56,6 +70,8 @@ def refit_with_weights(model: Any, X: Any, y: Array, groups: Any) -> Any:
 
 def cell_sizes(X: Any, labeled: Array, pool: Array) -> Array:
     """For each labelled row, 1 + the number of the pool's rows to which it is the nearest."""
+    if not len(pool):
+        return np.ones(len(labeled))
     keys = projection(X)
     rows = sample(pool, keys, MAX_POOL_ROWS)
     _, first, of_label, n_copies = np.unique(

@@ -8,7 +8,7 @@ import pandas as pd
 
 from tsvm_lib import TSVM
 from tsvm_lib._support import Array
-from tsvm_lib.review.reweighting import labels_seem_chosen, refit_with_weights
+from tsvm_lib.review.reweighting import labels_follow_marks, labels_seem_chosen, refit_with_weights
 from tsvm_lib.tables.encoder import TableEncoder
 from tsvm_lib.tables.features import Features, encode_features, encode_like
 from tsvm_lib.tables.outcome import MIN_CHECKS, Labelling
@@ -51,7 +51,7 @@ def label_table(
         model = TSVM(unlabeled=None, class_weight=class_weight, verbose=verbose)
         # The zeros that stand for a row without values are no evidence, so it has no weight.
         model.fit(features.X, labels.y, features.is_fitted, group_names)
-        if labels_seem_chosen(model):
+        if _needs_weights(model, labels, features):
             model = refit_with_weights(model, features.X, labels.y, group_names)
         probabilities = model.label_distributions_
     result = Labelling(
@@ -67,6 +67,14 @@ def label_table(
         )
     result.mark(n_next, max(MIN_CHECKS, n_next // 2) if n_check is None else max(n_check, 0))
     return result
+
+
+def _needs_weights(model: TSVM, labels: Target, features: Features) -> bool:
+    """Whether the labels are hard ones, or the model has taken our own choice for label shift."""
+    if labels_seem_chosen(model):
+        return True
+    is_shifted = bool(np.any(model.label_shift_ != 1))
+    return is_shifted and labels_follow_marks(features.X, pd.notna(labels.y), features.queue)
 
 
 def _rows(
