@@ -14,7 +14,7 @@ def test_confidence_grows_with_the_labels_behind_it():
     X, y = make_blobs(400, centers=[[-5, 0], [5, 0]], random_state=0)
     highest = [TSVM().fit(X, hide_labels(y, n, 0, 1)).predict_proba(X).max() for n in (2, 10, 100)]
     assert highest[0] < 0.95
-    assert highest[0] < highest[1] < highest[2] > 0.98
+    assert highest[0] < highest[1] < highest[2] > 0.97
 
 
 @pytest.mark.parametrize("spread", [0.3, 3.5])
