@@ -18,6 +18,7 @@ from sklearn.utils.extmath import randomized_svd
 
 from tsvm_lib._support import Array
 from tsvm_lib._support.sampling import evenly
+from tsvm_lib._support.threads import threads
 
 # Thai, Lao, Tibetan, Burmese, Khmer, Japanese and Chinese put no spaces between words.
 UNSPACED = "\u0e00-\u109f\u1780-\u17ff\u3040-\u9fff\uff66-\uff9f"
@@ -43,9 +44,10 @@ class LatentSemantics:
         terms = counts @ self.pieces.fit_transform(words or ["none"])[: len(words)]
         weighting = TfidfTransformer().fit(terms)
         n_dimensions = min(self.n_dimensions, *terms.shape)
-        _, _, directions = randomized_svd(
-            weighting.transform(terms), n_dimensions, n_iter=2, random_state=0
-        )
+        with threads(1):  # or rounding, and with it some labels, would depend on the cores
+            _, _, directions = randomized_svd(
+                weighting.transform(terms), n_dimensions, n_iter=2, random_state=0
+            )
         self.piece_vectors = np.ascontiguousarray((directions * weighting.idf_).T, np.float32)
         return self
 
