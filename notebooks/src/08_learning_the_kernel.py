@@ -1346,6 +1346,9 @@ trades = pd.DataFrame(trades, columns=["class_weight", "rare class missed", "fal
 # compute a second posterior, over the RBF kernels without clusters or a graph, and mix it with the
 # first. Its weight is the share of the labels that went unseen, times the share of the seen ones
 # that are in no group.
+#
+# On a very large unlabelled set, a smaller model that imitates this one answers where it is sure.
+# That only saves time, and [the manual](../docs/default.md#size) describes it.
 
 # %% jupyter={"source_hidden": true}
 constants(
