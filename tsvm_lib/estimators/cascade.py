@@ -9,13 +9,13 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy import linalg, sparse
 
 from tsvm_lib._support import Array
 from tsvm_lib._support.sampling import evenly, sample
 from tsvm_lib._support.threads import spans
 from tsvm_lib.kernels import Expansion, Kernel, make_kernel
 from tsvm_lib.kernels.expansion import MAX_BATCH_ROWS
+from tsvm_lib.learned.blend import as_fitted
 from tsvm_lib.learned.geometry import total_variance
 from tsvm_lib.learned.views import View
 from tsvm_lib.transduction.one_against_all import winners
@@ -44,7 +44,7 @@ class Cascade:
 
     def __call__(self, X: Any) -> Array:
         batches = spans(X.shape[0], MAX_BATCH_ROWS)
-        f = np.vstack([self.small(self.view(_as_fitted(X[span], self.kernel))) for span in batches])
+        f = np.vstack([self.small(self.view(as_fitted(X[span], self.kernel))) for span in batches])
         if len(unsure := np.flatnonzero(margins(f) <= self.threshold)):
             f[unsure] = self.full(X[unsure])
         return f
@@ -66,21 +66,18 @@ def distil(
     X = X[rows[np.argsort(keys[rows], kind="stable")]]  # so that the rows' order cannot matter
     f, is_test = full(X), np.arange(len(rows)) % 4 == 0
     taught, tested = np.flatnonzero(~is_test), np.flatnonzero(is_test)
+    X, probabilities = as_fitted(X, full.kernel), calibration(f[tested])
 
     best, fewest = None, MAX_PASSED_ON
     for view in views:
-        Z = view(_as_fitted(X, full.kernel))
+        Z = view(X)
         small = _regression(Z[taught], f[taught])
         answers = small(Z[tested])
-        threshold = _threshold(answers, calibration(f[tested]))
+        threshold = _threshold(answers, probabilities)
         passed_on = float(np.mean(margins(answers) <= threshold))
         if passed_on < fewest:
             best, fewest = Cascade(view, small, threshold, full), passed_on
     return best
-
-
-def _as_fitted(X: Any, kernel: Kernel) -> Any:
-    return X.toarray() if kernel.needs_dense_rows and sparse.issparse(X) else X
 
 
 def _regression(Z: Any, f: Array) -> Expansion:
@@ -89,7 +86,7 @@ def _regression(Z: Any, f: Array) -> Expansion:
     landmarks = Z[evenly(np.arange(Z.shape[0]), N_LANDMARKS)]
     K, penalty = kernel(Z, landmarks), RIDGE * kernel(landmarks)
     system = K.T @ K + penalty + JITTER * np.eye(len(penalty))
-    coef = linalg.lu_solve(linalg.lu_factor(system), K.T @ f)
+    coef = np.linalg.solve(system, K.T @ f)
     return Expansion(kernel, landmarks, coef, np.zeros(f.shape[1]))
 
 

@@ -57,8 +57,7 @@ class LearnedKernel(Kernel):
         return self.fitted_on_dense
 
     def prepare(self, X: Any) -> Points:
-        if self.needs_dense_rows and sparse.issparse(X):
-            X = X.toarray()
+        X = as_fitted(X, self)
         Z = {source: view(X) for source, view in self.views.items()}
         embeddings = {source: geometry(Z[source]) for source, geometry in self.geometries.items()}
         parts = []
@@ -124,6 +123,11 @@ def _blend_error(kernel: LearnedKernel, points: Points) -> Array:
 def _blend_cost(kernel: LearnedKernel, points: Points) -> float:
     parts = zip(kernel.terms, points.data, strict=True)
     return sum(value_cost(term.kernel, part) for term, part in parts)
+
+
+def as_fitted(X: Any, kernel: Kernel) -> Any:
+    """X in the format that the kernel's views were fitted to."""
+    return X.toarray() if kernel.needs_dense_rows and sparse.issparse(X) else X
 
 
 def shapes_of(candidates: list[Candidate], source: Source) -> list[Shape]:

@@ -167,10 +167,10 @@ class Labelling:
         self.rows["review"] = review
 
     def _choose(self, count: int) -> Array:
-        labelled = np.flatnonzero(pd.notna(self.target.y) & self.features.is_fitted)
-        margins = None if self.model is None else self.rows["margin"].to_numpy(float)
-        kernel = None if self.model is None else self.model._function.kernel
         if count > len(self._chosen):  # a shorter list is the start of a longer one
+            labelled = np.flatnonzero(pd.notna(self.target.y) & self.features.is_fitted)
+            margins = None if self.model is None else self.rows["margin"].to_numpy(float)
+            kernel = None if self.model is None else self.model._function.kernel
             self._chosen = choose_rows(self.features.X, labelled, self.pool, count, margins, kernel)
         return self._chosen[: max(count, 0)]
 
